@@ -48,6 +48,9 @@ export class ServerRefusal extends GateworkError {
   }
 }
 
+/** The largest body that a server takes. */
+export const MAX_REQUEST_BYTES: number = 1 << 20;
+
 const TIMEOUT_MS = 20_000;
 const warned = new Set<string>();
 

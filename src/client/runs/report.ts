@@ -89,7 +89,7 @@ export async function runsIn(
   return { store: await sharedStore(place), namespace: place.namespace, home: place.storeDir };
 }
 
-function summaryOf(record: JournalRecord): RunSummary {
+export function summaryOf(record: JournalRecord): RunSummary {
   const summary = digestIn(record);
   const [died, queued] = [hasDied(record), record.status === QUEUED];
   return {

@@ -1,10 +1,10 @@
 import { JOB_PREFIX } from "../../agent/jobs/jobs.js";
 import { redactor } from "../../core/redact.js";
-import { NO_SPEND } from "../../core/spend.js";
 import { Journal } from "../../store/journal.js";
 import { stepsIn } from "../../workflow/plan.js";
-import type { Charter, RunEvent, Trigger } from "../../workflow/run-events.js";
+import type { Charter, RunEvent, Trigger, WorkspaceOpened } from "../../workflow/run-events.js";
 import { RunState } from "../../workflow/run-state.js";
+import { bareFinish } from "./bare-finish.js";
 import { type Bundle, drawCharter } from "./charter.js";
 import { digestOf, QUEUED, RETRO_PREFIX } from "./digest.js";
 import { equipRun } from "./equip.js";
@@ -29,10 +29,25 @@ export async function holdNewRun(
   const blobs = await runsIn(given);
   const enrolled = given.cluster && (await (await import("../cluster/enrol.js")).enrol(id, own, equipment));
   const [charter, warnings] = [enrolled?.charter ?? own, [...drawn.warnings, ...(enrolled?.warnings ?? [])]];
-  const journal = await createJournal(id, charter, blobs, equipment.redact);
-  const opening = warnings.map((message) => ({ type: "run.warned", message }) as const);
-  return { id, journal, blobs, equipment, opening, state: new RunState(charter), used: { charges: [], activeMs: 0 } };
+  return holdCharter(id, charter, { blobs, equipment, warnings });
 }
+
+interface Outset extends Pick<HeldRun, "blobs" | "equipment"> {
+  readonly warnings: readonly string[];
+  /** A workspace that is there already. It is journalled with the charter, so that no crash can part the two. */
+  readonly opened?: WorkspaceOpened;
+}
+
+/** Journals a run whose charter and equipment are ready. */
+export async function holdCharter(id: string, charter: Charter, outset: Outset): Promise<HeldRun> {
+  const { blobs, equipment, warnings, opened } = outset;
+  const journal = await createJournal(id, charter, blobs, equipment.redact, opened);
+  const state = new RunState(charter);
+  if (opened) state.apply(opened);
+  return { id, journal, blobs, equipment, opening: warnings.map(warned), state, used: { charges: [], activeMs: 0 } };
+}
+
+const warned = (message: string): RunEvent => ({ type: "run.warned", message });
 
 /** A job and a retro are parts of their caller's own work, as a review is, and stay in its process. */
 function clusterFor(id: string, { env }: Given): Given["cluster"] {
@@ -51,15 +66,8 @@ export async function queueRun(id: string, options: WorkflowOptions): Promise<vo
   const given = settle(options);
   const { charter, warnings } = await drawCharter(options, given);
   const journal = await createJournal(id, charter, await runsIn(given), redactor(given.secrets));
-  const nothing = { steps: [], waiting: [], outputs: {}, errors: [], changes: [], total: NO_SPEND };
   await journal
-    .append(
-      [
-        ...warnings.map((message) => ({ type: "run.warned", message }) as const),
-        { type: "run.finished", status: "waiting", ...nothing },
-      ],
-      digestOf(charter, "waiting", { costUsd: 0 }),
-    )
+    .append([...warnings.map(warned), bareFinish("waiting")], digestOf(charter, "waiting", { costUsd: 0 }))
     .finally(() => journal.close());
 }
 
@@ -68,7 +76,13 @@ export function createJournal(
   charter: Charter,
   { store, namespace }: HeldRun["blobs"],
   redact: HeldRun["equipment"]["redact"],
+  opened?: WorkspaceOpened,
 ): Promise<Journal<RunEvent>> {
   const record = { namespace, id, cwd: charter.cwd, kind: "run", ...digestOf(charter, "running") } as const;
-  return Journal.create<RunEvent>(store, record, [{ type: "run.started", charter }], redact);
+  return Journal.create<RunEvent>(
+    store,
+    record,
+    [{ type: "run.started", charter }, ...(opened ? [opened] : [])],
+    redact,
+  );
 }

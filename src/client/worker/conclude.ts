@@ -9,6 +9,7 @@ import { combinedStatus, type StepStatus } from "../../workflow/step.js";
 import { RemoteFault } from "../../workspace/git/remote.js";
 import { shareProof } from "../cluster/proof-copy.js";
 import { type Progress, recheck, sumUp } from "../runs/advance.js";
+import { bareFinish } from "../runs/bare-finish.js";
 import { reasonToCancel } from "../runs/cancel-signal.js";
 import { concludeRun, finishRun } from "../runs/conclude.js";
 import { finalDigest } from "../runs/digest.js";
@@ -91,17 +92,7 @@ export async function endBare(
   status: RunFinished["status"],
   errors: readonly string[],
 ): Promise<Task[]> {
-  const total = budgetOf(log.state.charter, mirror.used).spent;
-  const finished: RunFinished = {
-    type: "run.finished",
-    status,
-    errors,
-    total,
-    steps: [],
-    waiting: [],
-    outputs: {},
-    changes: [],
-  };
+  const finished = bareFinish(status, { errors, total: budgetOf(log.state.charter, mirror.used).spent });
   await log.record(finished, finalDigest(log.state, finished));
   return [];
 }

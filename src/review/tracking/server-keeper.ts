@@ -2,7 +2,13 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
 import { NetworkError, SdkApiError, ServiceUnavailableError } from "../../core/api-errors.js";
-import { callServer, type ServerAccess, type ServerCall, ServerRefusal } from "../../core/server-call.js";
+import {
+  callServer,
+  MAX_REQUEST_BYTES,
+  type ServerAccess,
+  type ServerCall,
+  ServerRefusal,
+} from "../../core/server-call.js";
 import { count } from "../../core/text.js";
 import { SubmissionError } from "../errors.js";
 import { checkoutOf } from "./coverage.js";
@@ -21,8 +27,6 @@ import type {
 } from "./types.js";
 import { ANSWERS } from "./wire.js";
 
-/** A server's limit. */
-const MAX_BODY_BYTES = 1024 * 1024;
 /** Before each further try. They bridge a dropped connection, and leave a server that is down to be reported soon. */
 const PAUSES_MS = [250, 1000];
 
@@ -83,7 +87,7 @@ export class ServerKeeper implements Keeper {
     });
     const body = { ...rest, report: { ...report, reviewers, gone: await this.goneFrom(rest.project, report) } };
     const bytes = Buffer.byteLength(JSON.stringify(body));
-    if (bytes > MAX_BODY_BYTES)
+    if (bytes > MAX_REQUEST_BYTES)
       throw new SubmissionError(
         "VALIDATION_ERROR",
         `A review with ${count(report.sightings.length, "finding")} comes to ${Math.ceil(bytes / 1024)} KB, and a server takes 1 MB at most. Review a smaller folder or change at a time.`,

@@ -1,18 +1,16 @@
 import { join } from "node:path";
 import { drawCharter } from "../../client/runs/charter.js";
-import { digestOf } from "../../client/runs/digest.js";
 import { equipRun } from "../../client/runs/equip.js";
 import type { HeldRun } from "../../client/runs/execute.js";
 import { settle } from "../../client/runs/operator.js";
 import type { WorkflowOptions } from "../../client/runs/options.js";
+import { holdCharter } from "../../client/runs/start.js";
 import { newRunId } from "../../client/workflow.js";
 import { ConfigurationError } from "../../core/errors.js";
 import { headline } from "../../core/text.js";
 import { renderWorkflowPrompt } from "../../definitions/contract/prompt.js";
-import { Journal } from "../../store/journal.js";
 import { stepsIn } from "../../workflow/plan.js";
-import type { Charter, RunEvent, WorkspaceOpened } from "../../workflow/run-events.js";
-import { RunState } from "../../workflow/run-state.js";
+import type { Charter, WorkspaceOpened } from "../../workflow/run-events.js";
 import type { Repository } from "../../workspace/git/repository.js";
 import { gitValue } from "../../workspace/git/run-git.js";
 import { snapshotTree } from "../../workspace/git/snapshot.js";
@@ -78,19 +76,7 @@ export async function holdAttempt(assignment: Assignment, workspace: TicketWorks
     baseTree: origin.tree,
     isSandboxed: equipment.sandbox !== undefined,
   };
-  const record = {
-    namespace: runs.namespace,
-    id,
-    cwd: charter.cwd,
-    kind: "run",
-    ...digestOf(charter, "running"),
-  } as const;
-  const events: RunEvent[] = [{ type: "run.started", charter }, opened];
-  const journal = await Journal.create(runs.store, record, events, equipment.redact);
-  const state = new RunState(charter);
-  state.apply(opened);
-  const opening = warnings.map((message) => ({ type: "run.warned", message }) as const);
-  return { id, journal, blobs: runs, equipment, opening, state, used: { charges: [], activeMs: 0 } };
+  return holdCharter(id, charter, { blobs: runs, equipment, warnings, opened });
 }
 
 /** Here the checks are named in the file, and not by a flag. */

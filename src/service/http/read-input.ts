@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import { Deadline } from "../../core/deadline.js";
 import { messageOf } from "../../core/errors.js";
+import { MAX_REQUEST_BYTES } from "../../core/server-call.js";
 import { decodeText } from "../../core/text.js";
 import { Refusal } from "../errors.js";
 
-const MAX_BODY_BYTES = 1024 * 1024;
 /** Many clients read no answer until they have sent all, and closing on them would show as a broken connection. */
 const DISCARD_MS = 2000;
 /** Code that walks a value recurses. */
@@ -14,8 +14,8 @@ const MAX_DEPTH = 64;
 export async function readBody({ body, headers }: Request): Promise<Buffer> {
   const reader = body?.getReader();
   const chunks: Uint8Array[] = [];
-  let isTooLarge = Number(headers.get("content-length")) > MAX_BODY_BYTES;
-  for (let size = 0; reader && !isTooLarge; isTooLarge = size > MAX_BODY_BYTES) {
+  let isTooLarge = Number(headers.get("content-length")) > MAX_REQUEST_BYTES;
+  for (let size = 0; reader && !isTooLarge; isTooLarge = size > MAX_REQUEST_BYTES) {
     const { done, value } = await reader.read().catch(() => {
       throw new Refusal("BAD_REQUEST", "The body broke off. Send it again.", "body");
     });
@@ -39,7 +39,7 @@ async function discard(reader: ReadableStreamDefaultReader<Uint8Array>): Promise
 
 /** The body of a GET is never handed over, and so cannot be counted. */
 export function refuseBody(headers: Headers): void {
-  if (headers.has("transfer-encoding") || Number(headers.get("content-length")) > MAX_BODY_BYTES)
+  if (headers.has("transfer-encoding") || Number(headers.get("content-length")) > MAX_REQUEST_BYTES)
     throw new Refusal("TOO_LARGE", "A GET takes no body. Send it without one.");
 }
 

@@ -1,4 +1,5 @@
 import { JOB_PREFIX } from "../../agent/jobs/jobs.js";
+import { bareFinish } from "../../client/runs/bare-finish.js";
 import { digestIn, digestOf, finalDigest, hasDied, QUEUED, RETRO_PREFIX } from "../../client/runs/digest.js";
 import type { HeldRun } from "../../client/runs/execute.js";
 import { type ResumeOptions, type RunOptions, recordable } from "../../client/runs/options.js";
@@ -9,7 +10,7 @@ import { addSpend, NO_SPEND } from "../../core/spend.js";
 import { Journal } from "../../store/journal.js";
 import type { JournalRecord, StoredEvent } from "../../store/store.js";
 import { standingsOf } from "../../workflow/resume-points.js";
-import type { RunEvent, RunFinished } from "../../workflow/run-events.js";
+import type { RunEvent } from "../../workflow/run-events.js";
 import { foldRun, type RunState, usedBy } from "../../workflow/run-state.js";
 
 /** A run that will not go on unless a server takes it up. */
@@ -117,12 +118,12 @@ export const giveUpOn = (id: string, runs: Runs, reason: string): Promise<boolea
 async function fail(id: string, journal: Journal<RunEvent>, stored: StoredEvent[], reason: string): Promise<void> {
   const state = foldRun(id, stored);
   const done = (await standingsOf(state)).filter(({ path }) => state.results.has(path ?? ""));
-  const finished: RunFinished = {
-    ...{ type: "run.finished", status: "failed", errors: [reason], waiting: [], outputs: {}, changes: [] },
+  const finished = bareFinish("failed", {
+    errors: [reason],
     steps: done.map(({ id, status, path, rounds }) => ({ id, status, path, rounds })),
     total: usedBy(stored).charges.reduce((sum, { spend }) => addSpend(sum, spend), NO_SPEND),
     worktree: state.opened?.branch && state.opened.dir,
-  };
+  });
   await journal.append([finished], finalDigest(state, finished));
 }
 

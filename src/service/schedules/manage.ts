@@ -1,4 +1,4 @@
-import { readRun } from "../../client/runs/report.js";
+import { summaryOf as runSummaryOf } from "../../client/runs/report.js";
 import { ticksOf } from "../../core/cron.js";
 import { type Firing, isSpent } from "../../store/schedule-book.js";
 import type { RunStatus } from "../../workflow/run-events.js";
@@ -48,7 +48,7 @@ async function summaryOf(schedule: Schedule, { runs }: Project, now: number): Pr
   const next = problem || (entry && isSpent(entry)) ? undefined : ticksOf(schedule)(now);
   const { last, lastRunId } = entry ?? {};
   const record = lastRunId && (await runs.store.get({ namespace: runs.namespace, id: lastRunId }));
-  const run = record && (await readRun(runs, record.id));
+  const run = record && runSummaryOf(record);
   return {
     id,
     source: workflow === undefined ? "agent" : "workflow",
