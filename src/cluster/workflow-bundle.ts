@@ -1,8 +1,9 @@
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { hashOf } from "../core/hash.js";
 import { distPath } from "../core/package.js";
+import { publishFile } from "../core/publish-file.js";
 import { once } from "../core/values.js";
 import { loadWorker } from "./packages.js";
 
@@ -20,10 +21,7 @@ export async function workflowBundle(home: string): Promise<{ code: string }> {
   if (kept) return { code: kept };
 
   const code = await bundle();
-  const draft = `${file}.${crypto.randomUUID()}`;
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  await writeFile(draft, code, { flush: true });
-  await rename(draft, file);
+  await publishFile(file, code);
   return { code };
 }
 

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { ConfigurationError } from "../../core/errors.js";
 import { hashOf } from "../../core/hash.js";
-import { publishFile } from "../../proof/attest/publish-file.js";
+import { publishFile } from "../../core/publish-file.js";
 import { proofPaths } from "../../proof/attest/write-proof.js";
 import { sharedStore } from "../../store/shared-store.js";
 import { DEFAULT_NAMESPACE } from "../../store/store.js";

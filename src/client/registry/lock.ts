@@ -1,7 +1,7 @@
 import { type Lock, type LockEntry, lockPath, readLock } from "../../definitions/registry/lockfile.js";
 import { keyOf, makeLock } from "../../definitions/registry/make-lock.js";
 import type { Registry } from "../../definitions/registry/registry.js";
-import { writeWhole } from "../../definitions/registry/write-whole.js";
+import { replaceFile } from "../../workspace/files.js";
 
 export interface LockReport {
   /** `outdated` is what a check finds when locking would write. */
@@ -21,7 +21,8 @@ export async function lockDefinitions(
   const old = readLock(file);
   const { lock, warnings } = await makeLock(registry, { path: file, old, names, update });
   const isSame = JSON.stringify(lock) === JSON.stringify(old);
-  if (!isSame && !check) await writeWhole(file, `${JSON.stringify(lock, null, 2)}\n`);
+  if (!isSame && !check)
+    await replaceFile({ real: file, shown: file }, Buffer.from(`${JSON.stringify(lock, null, 2)}\n`));
   const status = isSame ? "unchanged" : check ? "outdated" : "written";
   return { status, file, definitions: lock.definitions, changes: changesFrom(old, lock), warnings };
 }

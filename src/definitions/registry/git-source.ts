@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { NetworkError, NotFoundError, TimeoutError, UnauthorizedError } from "../../core/api-errors.js";
 import type { Environment } from "../../core/environment.js";
 import { ConfigurationError } from "../../core/errors.js";
+import { publishFile } from "../../core/publish-file.js";
 import { headline } from "../../core/text.js";
 import { type GitPlace, git, gitValue, records, tryGit } from "../../workspace/git/run-git.js";
 import { kindAt } from "../find-workflow.js";
@@ -10,7 +11,6 @@ import { MAX_DEFINITION_BYTES } from "../read-text-file.js";
 import { type Entry, entriesIn } from "./entry.js";
 import { parseFileName, SUBFOLDERS } from "./folders.js";
 import type { Source } from "./source.js";
-import { writeWhole } from "./write-whole.js";
 
 interface Repository {
   readonly url: URL;
@@ -51,7 +51,7 @@ export function gitSource(repository: Repository, terms: Terms): Source {
         };
         const commit = await fetchCommit(place, repository, terms);
         if (kindAt(join(cache, commit)) !== "folder") await extract(place, repository, commit, join(cache, commit));
-        await writeWhole(join(cache, "commit"), commit);
+        await publishFile(join(cache, "commit"), commit);
         return entriesAt(commit);
       } finally {
         await rm(root, { recursive: true, force: true, maxRetries: 3 });

@@ -1,10 +1,11 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import semver from "semver";
 import * as z from "zod";
 import { SdkApiError } from "../../core/api-errors.js";
 import { DefinitionError } from "../../core/errors.js";
 import { hashOf } from "../../core/hash.js";
+import { publishFile } from "../../core/publish-file.js";
 import { decodeText } from "../../core/text.js";
 import { parseJson } from "../../core/values.js";
 import { AGENT_TYPES, DEFINITION_TYPES } from "../../review/definition.js";
@@ -12,7 +13,6 @@ import { type Entry, loadFile } from "./entry.js";
 import { NAME } from "./parse-ref.js";
 import { integrityError } from "./pins.js";
 import type { Source } from "./source.js";
-import { writeWhole } from "./write-whole.js";
 
 interface Terms {
   readonly source: "http" | "server";
@@ -50,8 +50,7 @@ export function httpSource(index: URL, terms: Terms): Source {
     async entries() {
       const bytes = await terms.get(index);
       const entries = entriesOf(bytes, index, terms);
-      await mkdir(terms.cache, { recursive: true, mode: 0o700 });
-      await writeWhole(copy, bytes);
+      await publishFile(copy, bytes);
       return entries;
     },
     cached: () =>
@@ -98,6 +97,6 @@ async function download(listed: z.infer<typeof listedSchema>, url: URL, terms: T
       listed,
       { kind: "yaml", expected: `sha256:${listed.sha256}`, actual: `sha256:${actual}` },
     );
-  await writeWhole(file, bytes);
+  await publishFile(file, bytes);
   return file;
 }

@@ -2,8 +2,8 @@ import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject 
 import { appendFile, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ConfigurationError, codeOf, messageOf } from "../../core/errors.js";
+import { publishFile, publishSecretOnce } from "../../core/publish-file.js";
 import { decodeText } from "../../core/text.js";
-import { publishFile, publishSecretOnce } from "./publish-file.js";
 
 const PRIVATE_FILE = "signing-key.pem";
 const PUBLIC_FILE = "signing-key.pub.pem";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { publishFile } from "../../core/publish-file.js";
 import type { ProofStatus } from "../../workflow/run-events.js";
 import type { RunFacts } from "../evidence.js";
 import { encodeEnvelope, keyIdOf, seal } from "./envelope.js";
-import { publishFile } from "./publish-file.js";
 import { reportOf } from "./report.js";
 import { pemOf, signingKey } from "./signing-key.js";
 import { statementOf } from "./statement.js";

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../../core/environment.js";
 import { ConfigurationError } from "../../core/errors.js";
-import { publishSecretOnce } from "../../proof/attest/publish-file.js";
+import { publishSecretOnce } from "../../core/publish-file.js";
 
 /** `GATEWORK_SERVER_TOKEN`, else one that is kept in the home folder, so that clients outlast a restart. */
 export async function serverToken(env: Environment, home: string): Promise<{ token: string; isMade: boolean }> {

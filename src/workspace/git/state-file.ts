@@ -1,5 +1,6 @@
-import { readFile, rename, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { codeOf, GateworkError, messageOf } from "../../core/errors.js";
+import { publishFile } from "../../core/publish-file.js";
 
 /** What `writeState` last wrote there, if anything. */
 export async function readState<T>(path: string): Promise<T | undefined> {
@@ -12,7 +13,6 @@ export async function readState<T>(path: string): Promise<T | undefined> {
 }
 
 /** A crash leaves either the old state or the new. */
-export async function writeState<T>(path: string, state: T): Promise<void> {
-  await writeFile(`${path}.new`, JSON.stringify(state), { flush: true });
-  await rename(`${path}.new`, path);
+export function writeState<T>(path: string, state: T): Promise<void> {
+  return publishFile(path, JSON.stringify(state));
 }

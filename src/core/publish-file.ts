@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { link, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { codeOf } from "../../core/errors.js";
+import { codeOf } from "./errors.js";
 
-/** Creates or replaces a file. No reader sees half of it, even after a crash. */
+/** Creates or replaces a file of Gatework's own, in a private folder. No reader sees half of it, even after a crash. */
 export function publishFile(path: string, content: string | Uint8Array): Promise<void> {
   return fromDraft(path, content, 0o644, rename);
 }
