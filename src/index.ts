@@ -1,26 +1,10 @@
-export { createHookRegistry, HOOK_EVENTS } from "./agent/hooks/hooks.js";
+export { createHookRegistry } from "./agent/hooks/hooks.js";
 export { deleteMemory, getMemory, listMemories, queryMemories, saveMemory } from "./agent/memory/memories.js";
 export { applyRuntimeProfile, getAllRuntimeProfiles, getRuntimeProfile } from "./agent/profiles/profiles.js";
-export { ConfigTool } from "./agent/session-tools/config/tool.js";
-export { EnterPlanModeTool, ExitPlanModeTool } from "./agent/session-tools/plan/tools.js";
-export { AskUserQuestionTool } from "./agent/session-tools/questions/tool.js";
-export {
-  TaskCreateTool,
-  TaskGetTool,
-  TaskListTool,
-  TaskOutputTool,
-  TaskStopTool,
-  TaskUpdateTool,
-} from "./agent/session-tools/tasks/tools.js";
-export { TodoWriteTool } from "./agent/session-tools/todos.js";
-export { EnterWorktreeTool, ExitWorktreeTool } from "./agent/session-tools/worktree/tools.js";
 export { forkSession, getSessionMessages, listSessions } from "./agent/sessions.js";
 export { getAllSkills, getSkill } from "./agent/skills/get-skills.js";
 export { registerSkill, unregisterSkill } from "./agent/skills/registry.js";
 export { clearAgents, registerAgents } from "./agent/subagents/definitions.js";
-export { SendMessageTool, TeamCreateTool, TeamDeleteTool } from "./agent/subagents/team-tools.js";
-export { ListMcpResourcesTool, ReadMcpResourceTool } from "./agent/toolbox/mcp-resources.js";
-export { ToolSearchTool } from "./agent/toolbox/tool-search.js";
 export { getToolsetTools, isToolsetName, TOOLSET_NAMES } from "./agent/toolbox/toolsets.js";
 export { createAgent, query, run } from "./client/agent.js";
 export {

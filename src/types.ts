@@ -5,8 +5,7 @@ export type { SelfImprovementConfig, SelfImprovementResult } from "./agent/impro
 export type { AgentJobCompletion, AgentJobKind, AgentJobRecord, AgentJobStatus } from "./agent/jobs/jobs.js";
 export type { AgentJobSummary } from "./agent/jobs/summary.js";
 export type { ListMemoriesOptions, MemoryInput, MemoryQuery } from "./agent/memory/inputs.js";
-export type { MemoryConfig, MemoryPolicyMode } from "./agent/memory/options.js";
-export type { MemoryTrace } from "./agent/memory/trace.js";
+export type { MemoryConfig } from "./agent/memory/options.js";
 export type { AgentOptions, PlaceOptions, SettingSource } from "./agent/options.js";
 export type { AutonomyMode, CanUseTool, PermissionMode, PermissionResult } from "./agent/permissions.js";
 export type { RuntimeProfile, WorkflowMode } from "./agent/profiles/table.js";
@@ -18,16 +17,16 @@ export type { Skill, SkillDefinition } from "./agent/skills/skill.js";
 export type { OutputFormat } from "./agent/structured-output.js";
 export type { AgentDefinition } from "./agent/subagents/definitions.js";
 export type { ToolsetName } from "./agent/toolbox/toolsets.js";
-export type { AgentRunTrace, PermissionDenial, PolicyDecision } from "./agent/trace.js";
+export type { AgentRunTrace } from "./agent/trace.js";
 export type { Agent, PromptOptions, RunInput } from "./client/agent.js";
 export type { DirectToolContext } from "./client/base-tools.js";
-export type { BenchmarkMetric, BenchmarkOptions, BenchmarkReport } from "./client/benchmarks/benchmarks.js";
+export type { BenchmarkOptions, BenchmarkReport } from "./client/benchmarks/benchmarks.js";
 export type { CustomAgentContext, CustomAgentHandler } from "./client/define-agent.js";
-export type { DoctorCheck, DoctorReport, DoctorStatus } from "./client/doctor/check.js";
+export type { DoctorCheck, DoctorReport } from "./client/doctor/check.js";
 export type { FixOptions } from "./client/fix/fix.js";
 export type { Issue, IssueSource } from "./client/issues/normalize-issue.js";
 export type { IssueWorkflowInput, IssueWorkflowOptions } from "./client/issues/options.js";
-export type { IssueFinding, IssueJob, IssueWorkflowRun, IssueWorkflowStatus } from "./client/issues/record.js";
+export type { IssueFinding, IssueWorkflowRun } from "./client/issues/record.js";
 export type { AgentJobStoreOptions, CreateAgentJobInput, ListAgentJobsOptions } from "./client/jobs/jobs.js";
 export type { DelegationOptions } from "./client/jobs/without-agent.js";
 export type { Recording } from "./client/replay/recording.js";
@@ -49,7 +48,7 @@ export type { ClientConfig } from "./client/review/config.js";
 export type { WorkflowEvent } from "./client/runs/events.js";
 export type { WorkflowHandle } from "./client/runs/handle.js";
 export type { ApprovalDecision, ResumeOptions, WorkflowOptions } from "./client/runs/options.js";
-export type { RunReport, StepReport, Waiter } from "./client/runs/report.js";
+export type { RunReport, StepReport } from "./client/runs/report.js";
 export type { ProofVerification, VerifyOptions } from "./client/verify-proof.js";
 export type { WorkerHandle, WorkerOptions } from "./client/worker/options.js";
 export type {
@@ -58,14 +57,10 @@ export type {
   ConnectorContext,
   Delivered as ConnectorDelivered,
   Fetched as ConnectorFetched,
-  Field as ConnectorField,
   Http as ConnectorHttp,
   HttpRequest as ConnectorRequest,
   HttpResponse as ConnectorResponse,
   Notice as ConnectorNotice,
-  ReadAction as ConnectorReadAction,
-  Setting as ConnectorSetting,
-  WriteAction as ConnectorWriteAction,
   WriteContext as ConnectorWriteContext,
 } from "./connectors/frame/connector.js";
 export type {
@@ -84,7 +79,6 @@ export type {
   RetroAction,
   RetroComparison,
   RetroCycleResult,
-  RetroDimension,
   RetroEvaluator,
   RetroEvaluatorContext,
   RetroFinding,
@@ -108,27 +102,23 @@ export type { ReviewerDefinition } from "./definitions/udl/agent/schema.js";
 export type { CommandDefinition } from "./definitions/udl/flows/command.js";
 export type { PipelineDefinition } from "./definitions/udl/flows/pipeline.js";
 export type { WorkflowDefinition } from "./definitions/udl/flows/workflow.js";
-export type { CreateMessageParams, CreateMessageResponse, LLMProvider } from "./models/create-provider.js";
-export type { ModelInfo } from "./models/describe-model.js";
 export type {
-  CatalogEntry,
-  Effort,
-  ModelChoice,
-  ModelErrorKind,
-  ModelOptions,
-  ThinkingConfig,
-} from "./models/model.js";
-export type { ProofOfWork, ProofOfWorkStatus } from "./proof/attest/proof-of-work.js";
-export type { ProofOfWorkInput, ProofReference, ProofTarget } from "./proof/attest/proof-of-work-input.js";
+  CreateMessageParams,
+  CreateMessageResponse,
+  LLMProvider,
+  ProviderOptions,
+} from "./models/create-provider.js";
+export type { ModelInfo } from "./models/describe-model.js";
+export type { CatalogEntry, Effort, ModelChoice, ModelOptions, ThinkingConfig } from "./models/model.js";
+export type { ProofOfWork } from "./proof/attest/proof-of-work.js";
+export type { ProofOfWorkInput } from "./proof/attest/proof-of-work-input.js";
 export type { ProofStatement } from "./proof/attest/statement.js";
 export type { GateEvidence } from "./proof/evidence.js";
 export type { DecisionVocabularyMap } from "./review/decisions.js";
 export type { AgentType, DefinitionType, ResolvedDefinition, Thresholds } from "./review/definition.js";
 export type {
   AgentResult,
-  AnalysisRecord,
   AnalysisSummary,
-  CategoryResult,
   CommandResult,
   Completeness,
   DecisionCategory,
@@ -154,7 +144,7 @@ export type {
 } from "./review/tracking/types.js";
 export type { Runner, RunnerContext } from "./steps/uses-step.js";
 export type { CustomAgentRequest, CustomAgentResult } from "./steps/workers/custom/protocol.js";
-export type { MemoryConfidence, MemoryEntry, MemoryScope, MemoryType } from "./store/memory/entry.js";
+export type { MemoryEntry, MemoryScope, MemoryType } from "./store/memory/entry.js";
 export type { StoreOptions } from "./store/store-options.js";
 export type { ToolConfig } from "./tools/define-tool.js";
 export type { LanguageServerConfig } from "./tools/lsp/options.js";
@@ -166,7 +156,7 @@ export type {
 } from "./tools/mcp/config.js";
 export type { ToolContext, ToolDefinition, ToolResult, ToolSafety } from "./tools/tool.js";
 export type { WebFetchSettings, WebSearchSettings } from "./tools/web/options.js";
-export type { CallToolResult, ToolAnnotations, ToolExtras } from "./tools/zod-tool.js";
+export type { CallToolResult, ToolExtras } from "./tools/zod-tool.js";
 export type { ProofStatus, RunStatus } from "./workflow/run-events.js";
 export type { Workflow } from "./workflow/schema.js";
 export type { Handoff, StepStatus } from "./workflow/step.js";

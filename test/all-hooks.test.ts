@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { createAgent, HOOK_EVENTS } from "../src/index.js";
+import { HOOK_EVENTS } from "../src/agent/hooks/hooks.js";
+import { createAgent } from "../src/index.js";
 import { calling, firstText } from "./support/agents.js";
 import { tempRepo } from "./support/files.js";
 import { scripted } from "./support/scripted.js";

@@ -89,7 +89,7 @@ export interface ReadDefinition<Definition = unknown> {
   readonly definition: Definition;
   /** `sha256:<hex>` of the YAML, whatever its comments and key order. */
   readonly hash: string;
-  /** Set for an agent. */
+  /** @internal Set for an agent. */
   readonly reviewer?: Reviewer;
   readonly references: readonly Reference[];
   /** Each starts with its file and line, and names a field that is not acted on. */

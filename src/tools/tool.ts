@@ -20,17 +20,17 @@ export interface ToolContext extends Readonly<WebOptions> {
   readonly abortSignal?: AbortSignal;
   /** The environment for child processes. Default: this process's. Provider keys are removed either way. */
   readonly env?: Environment;
-  /** Confines child processes, and says what file tools may not read. */
+  /** @internal Confines child processes, and says what file tools may not read. */
   readonly sandbox?: Sandbox;
   readonly languageServers?: LanguageServerOptions["languageServers"];
   readonly sessionId?: string;
   readonly toolUseId?: string;
   readonly runtimeNamespace?: string;
   readonly store?: StoreOptions;
-  /** Starts a subagent, within the caller's budget and permissions. */
+  /** @internal Starts a subagent, within the caller's budget and permissions. */
   readonly spawn?: Spawn;
   /**
-   * What `open` made when this key was first asked for, such as a connection. It is shared with the subagents that
+   * @internal What `open` made when this key was first asked for, such as a connection. It is shared with the subagents that
    * the agent waits for, and closed with the session. Without it, open and close within the call.
    */
   readonly keep?: <Kept extends Closable>(key: string, open: () => Kept) => Kept;
@@ -67,9 +67,9 @@ export interface ToolDefinition extends ToolSpec {
   readonly safety?: ToolSafety;
   /** Keeps it out of the prompt until ToolSearch loads it, unless the options name it. */
   readonly shouldDefer?: boolean;
-  /** Asked before each prompt: the tool as this agent should see it, or `undefined` if it cannot work there. */
+  /** @internal Asked before each prompt: the tool as this agent should see it, or `undefined` if it cannot work there. */
   offer?(context: ToolContext): ToolDefinition | undefined | Promise<ToolDefinition | undefined>;
-  /** Why this input must not run, in any permission mode. Asked last, of the input as it would run. */
+  /** @internal Why this input must not run, in any permission mode. Asked last, of the input as it would run. */
   objection?(input: Readonly<Record<string, unknown>>, context: ToolContext): Promise<string | undefined>;
   /**
    * An expected failure is a result with `is_error`, worded for the model. If `call` throws, the agent reports the
@@ -78,7 +78,7 @@ export interface ToolDefinition extends ToolSpec {
   call(input: Readonly<Record<string, unknown>>, context: ToolContext): Promise<ToolResult>;
   /** Whether it changes nothing, and so may be run again after a crash. Without `input`, for any input. Default: false. */
   isReadOnly?(input?: Readonly<Record<string, unknown>>): boolean;
-  /** Whether running the same call again, after a crash, only finishes what it began. Default: false. */
+  /** @internal Whether running the same call again, after a crash, only finishes what it began. Default: false. */
   readonly isResumable?: boolean;
   /** Calls run side by side only when their tools are both read-only and this. Default: false. */
   isConcurrencySafe?(): boolean;
