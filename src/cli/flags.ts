@@ -7,12 +7,14 @@ import { EFFORTS } from "../models/model.js";
 import { API_TYPES } from "../models/providers.js";
 import { parseBaseURL } from "../models/settings.js";
 
+/** The parser keeps its `choices`, for the report of the public surface. */
 export function choiceOf<Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {
-  return (text) => {
+  const parse = (text: string): Choice => {
     const choice = choices.find((known) => known === text);
     if (choice === undefined) throw new InvalidArgumentError(suggest(text, choices));
     return choice;
   };
+  return Object.assign(parse, { choices });
 }
 
 export function wholeNumber(text: string): number {
