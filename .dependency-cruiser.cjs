@@ -66,7 +66,10 @@ module.exports = {
         dependencyTypes: ["npm-dev"],
         dependencyTypesNot: ["type-only", "npm-peer"],
         // The build bundles these.
-        pathNot: "node_modules/(@modelcontextprotocol/(client|server)|@agentclientprotocol/sdk)/",
+        pathNot: [
+          "node_modules/(@modelcontextprotocol/(client|server)|@agentclientprotocol/sdk)/",
+          "node_modules/(@cfworker/json-schema|@pydantic/genai-prices|eventsource-parser)/",
+        ],
       },
     },
   ],

@@ -1,8 +1,10 @@
 // Bundles each entry point. Code behind a dynamic import stays a chunk of its own, so it loads on first use.
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { withLazyBuiltIns } from "./lazy-built-ins.mjs";
 import { licensesOf } from "./licenses.mjs";
+import { inlinePriceTable, PRICES_PACKAGE } from "./price-table.mjs";
 import { keepStartUpTogether } from "./start-up-chunk.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -20,7 +22,6 @@ const options = {
     types: "src/types.ts",
     testing: "src/testing/index.ts",
     cli: "src/cli/main.ts",
-    "html-worker": "src/tools/web/html-worker.ts",
   },
   outdir: "dist",
   bundle: true,
@@ -28,14 +29,20 @@ const options = {
   format: "esm",
   platform: "node",
   target: "node20.19",
-  // The rest is bundled: the MCP and ACP SDKs take 25 MB when installed, and we use a small part of them.
+  // The rest is bundled: the MCP and ACP SDKs take 25 MB when installed, and we use a small part of them. The small
+  // packages that every run loads would cost more to find, file by file, than to run.
   external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
   metafile: true,
   logLevel: "warning",
 };
-const library = await build({ ...options, plugins: [await keepStartUpTogether(options, options.entryPoints.index)] });
-// It runs in Temporal's sandbox, so it shares no chunk with the rest.
-await build({ ...options, entryPoints: { "temporal-workflow": "src/cluster/workflow/index.ts" }, splitting: false });
+const { index, testing } = options.entryPoints;
+const plugins = await Promise.all([inlinePriceTable(), keepStartUpTogether(options, index, [testing])]);
+const library = await build({ ...options, plugins, write: false });
+mkdirSync("dist", { recursive: true });
+for (const { path, text } of library.outputFiles) writeFileSync(path, withLazyBuiltIns(text));
+// One runs in Temporal's sandbox and one in a thread, so they share no chunk with the rest.
+const apart = { "temporal-workflow": "src/cluster/workflow/index.ts", "html-worker": "src/tools/web/html-worker.ts" };
+await build({ ...options, entryPoints: apart, splitting: false });
 chmodSync("dist/cli.js", 0o755);
 
 const dashboard = await build({
@@ -55,7 +62,7 @@ const dashboard = await build({
   metafile: true,
   logLevel: "warning",
 });
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licensesOf([library, dashboard]));
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licensesOf([library, dashboard], [PRICES_PACKAGE]));
 
 if (wantsTypes) {
   const { writeDeclarations } = await import("./declarations.mjs");

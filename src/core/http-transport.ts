@@ -23,12 +23,13 @@ export function transportFor({ protocol }: URL, proxy: URL | undefined): Promise
   return transport;
 }
 
-function clientFor(protocol: string): Promise<typeof import("node:http") | typeof import("node:https")> {
-  return protocol === "https:" ? import("node:https") : import("node:http");
+/** Not `import()`, which reads every export of `node:http`, and so loads all of `fetch`. */
+function clientFor(protocol: string): typeof import("node:http") | typeof import("node:https") {
+  return protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
 }
 
 async function direct(protocol: string): Promise<Transport> {
-  const { Agent, request } = await clientFor(protocol);
+  const { Agent, request } = clientFor(protocol);
   const pool = new Agent(POOL);
   return {
     open: (url, headers, fresh, method = "POST") => request(url, { method, headers, agent: fresh ? false : pool }),
@@ -37,7 +38,7 @@ async function direct(protocol: string): Promise<Transport> {
 
 /** Plain HTTP goes to the proxy with its whole URL, since most proxies tunnel only to port 443. */
 async function forwarded(proxy: URL): Promise<Transport> {
-  const { Agent, request } = await clientFor(proxy.protocol);
+  const { Agent, request } = clientFor(proxy.protocol);
   // Left alone, Node would check the proxy's certificate against the Host header.
   const servername = /^[\d.]+$|^\[/.test(proxy.hostname) ? "" : proxy.hostname;
   const pool = new Agent(POOL);

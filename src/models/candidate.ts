@@ -6,6 +6,7 @@ import { once } from "../core/values.js";
 import { outputCap } from "./catalog.js";
 import { credentialFor, providerKeysIn, secretsOf } from "./credentials.js";
 import type { ModelOptions, ModelRequest } from "./model.js";
+import { negotiate } from "./negotiate.js";
 import { ratesFor } from "./prices.js";
 import { reasoningProblem } from "./reasoning.js";
 import { type BridgeRoute, isAtVendor, type Route, routeOf, type WireRoute } from "./route.js";
@@ -73,7 +74,7 @@ export function candidateOf(options: ModelOptions, env: Environment, cwd?: strin
   // The price table loads while the model works on its first reply.
   const onSent = (): void => void ratesFor(route);
   const link = { env, headers, fetch, secrets, idleTimeoutMs, progressTimeoutMs, onSent };
-  const load = once(async () => (await import("./negotiate.js")).negotiate(route, target, link));
+  const load = once(() => negotiate(route, target, link));
   return { route, credential, secrets, account, load };
 }
 

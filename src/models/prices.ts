@@ -1,15 +1,11 @@
-import type { ModelInfo, ModelPrice, PriceOptions } from "@pydantic/genai-prices";
+import type { ModelPrice } from "@pydantic/genai-prices";
 import { inputTokens, type Usage } from "../core/spend.js";
 import { once } from "../core/values.js";
 import { publishedWindow } from "./catalog.js";
+import { findListing, type Listing, type Whose } from "./find-listing.js";
 import { isSelfHosted, type Route } from "./route.js";
 
-interface Listing {
-  readonly model: ModelInfo;
-  readonly model_price: ModelPrice;
-}
-
-const loadTable = once(() => import("@pydantic/genai-prices"));
+const loadHosts = once(async () => (await import("./price-table.js")).loadHosts());
 
 /** Some rates change with the date or the time of day, always on a half hour. */
 const RATES_LAST_MS = 30 * 60_000;
@@ -23,14 +19,14 @@ export async function ratesFor(route: Route): Promise<ModelPrice | undefined> {
     return { input_mtok: input, output_mtok: output, cache_read_mtok: cacheRead, cache_write_mtok: cacheWrite };
   }
   if (isSelfHosted(route)) return FREE;
-  const rates = (await listingOf(route))?.model_price;
+  const rates = (await listingOf(route))?.rates;
   return rates?.input_mtok === undefined ? undefined : rates;
 }
 
 /** On the user's own server the window is whatever it was started with, so the model's own would mislead. */
 export async function windowOf(route: Route): Promise<number | undefined> {
   if (route.entry?.contextWindow || isSelfHosted(route)) return route.entry?.contextWindow;
-  return publishedWindow(route.id) ?? (await listingOf(route))?.model.context_window;
+  return publishedWindow(route.id) ?? (await listingOf(route))?.window;
 }
 
 /** The table is slow, so answers are kept. */
@@ -40,9 +36,9 @@ function listingOf(route: Route): Promise<Listing | undefined> {
   const period = Math.floor(Date.now() / RATES_LAST_MS);
   let entry = known.get(key);
   if (entry?.period !== period) {
-    const where = route.apiType === "ai-sdk" ? { providerId: host } : { providerApiUrl: host };
+    const whose = route.apiType === "ai-sdk" ? { name: host } : { url: host };
     // A table that cannot price a model must not cost the caller a reply that is already paid for.
-    entry = { period, listing: lookUp(route.id, where).catch(() => undefined) };
+    entry = { period, listing: lookUp(route.id, whose).catch(() => undefined) };
     known.set(key, entry);
   }
   return entry.listing;
@@ -54,10 +50,10 @@ export function providerNameOf(source: string | { readonly provider: string }): 
 }
 
 /** The host's own listing if the table has one; behind a gateway, that of the model's maker. */
-async function lookUp(id: string, where: PriceOptions): Promise<Listing | undefined> {
-  const table = await loadTable();
+async function lookUp(id: string, whose: Whose): Promise<Listing | undefined> {
+  const [hosts, now] = [await loadHosts(), new Date()];
   const bare = id.replace(/^(anthropic|openai|google|deepseek|models)\//, "");
-  return table.calcPrice({}, id, where) ?? table.calcPrice({}, bare) ?? undefined;
+  return findListing(hosts, id, whose, now) ?? findListing(hosts, bare, {}, now);
 }
 
 /** Dollars per million tokens. A tier is chosen by the size of the whole input, and then applies to every token. */

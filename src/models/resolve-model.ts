@@ -1,11 +1,11 @@
 import type { Environment } from "../core/environment.js";
 import { CapabilityError, ConfigurationError } from "../core/errors.js";
 import type { ApiType } from "../core/messages.js";
-import { once } from "../core/values.js";
 import { limitIn } from "./call-limit.js";
 import { type Candidate, candidateOf, endpointOf, targetOf } from "./candidate.js";
 import { capabilitiesOf } from "./catalog.js";
 import { credentialFor } from "./credentials.js";
+import { askInTurn } from "./fall-back.js";
 import type { Capability, Model, ModelChoice, ModelOptions } from "./model.js";
 import { checkModelOptions } from "./options.js";
 import { ratesFor, windowOf } from "./prices.js";
@@ -25,9 +25,6 @@ export function resolveModel(options: ModelOptions, env: Environment, cwd?: stri
   const fallbacks = options.fallbackModels?.map((entry) => fallbackOf(entry, first, options, env, cwd)) ?? [];
   const candidates = [first, ...fallbacks];
   const position = { current: first };
-  const loadAsk = once(async () =>
-    (await import("./fall-back.js")).askInTurn(candidates, position, limit, options.maxRetries),
-  );
 
   function demand(capability: Capability): void {
     const lacking = candidates.find(({ route }) => capabilitiesOf(route.id, route.entry)[capability] === false);
@@ -49,7 +46,7 @@ export function resolveModel(options: ModelOptions, env: Environment, cwd?: stri
     secrets: [...new Set(candidates.flatMap(({ secrets }) => secrets))],
     require: demand,
     async prepare(): Promise<void> {
-      await Promise.all([loadAsk(), ...candidates.map(({ load }) => load())]);
+      await Promise.all(candidates.map(({ load }) => load()));
     },
     async unpriced(): Promise<string[]> {
       const rates = await Promise.all(candidates.map(({ route }) => ratesFor(route)));
@@ -62,7 +59,7 @@ export function resolveModel(options: ModelOptions, env: Environment, cwd?: stri
       const known = await windowOf(position.current.route);
       return stated && known ? Math.min(stated, known) : (stated ?? known);
     },
-    ask: async (request) => (await loadAsk())(request),
+    ask: askInTurn(candidates, position, limit, options.maxRetries),
   };
 }
 
