@@ -2,13 +2,22 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** `undefined` when the text is not JSON. */
+/** `JSON.parse` takes any depth, but printing, copying or redacting what it gives would overflow the stack. */
+export const MAX_JSON_DEPTH = 500;
+
+/** `undefined` when the text is not JSON, or is nested deeper than `MAX_JSON_DEPTH`. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return text.length > MAX_JSON_DEPTH * 2 && isDeeperThan(MAX_JSON_DEPTH, value) ? undefined : value;
   } catch {
     return undefined;
   }
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
 
 /** Calls `make` on first use, and returns the same value from then on. */
