@@ -1,3 +1,4 @@
+import { withBraces } from "./braces.js";
 import type { Part, Word } from "./syntax.js";
 
 /** Stands, inside a string, for text that is only known at run time. */
@@ -5,7 +6,6 @@ export const UNKNOWN = "\uE000";
 /** Unknown text that came from the network. */
 export const DOWNLOADED = "\uE001";
 
-const MAX_FIELDS = 500;
 const MAX_VALUE_LENGTH = 1 << 20;
 
 export function isKnown(text: string): boolean {
@@ -20,66 +20,81 @@ export interface Expander {
   substitute(part: Extract<Part, { kind: "substitution" }>): string;
 }
 
+/** Throws for a text that has grown too long to follow, as one does that keeps doubling. */
+export function bounded(text: string): string {
+  if (text.length > MAX_VALUE_LENGTH) throw new RangeError(`a value is over ${MAX_VALUE_LENGTH} characters long`);
+  return text;
+}
+
+/** A part of a word once it is expanded. Only one that `splits` is cut at its white space. */
+interface Piece {
+  readonly text: string;
+  readonly splits: boolean;
+  /** Set between the arguments of `$@`. */
+  readonly startsField?: boolean;
+}
+
 /** The arguments that a word becomes. Globs stay as they are. */
 export function fieldsOf(word: Word, shell: Expander): string[] {
-  const fields: (string | undefined)[] = [undefined];
-  const append = (text: string): void => void fields.push((fields.pop() ?? "") + text);
-  for (const part of word) {
-    const isList = part.kind === "variable" && part.name === "@";
-    const value = isList ? "" : partValue(part, shell);
-    const isWhole = part.kind === "text" || part.isQuoted;
-    for (const [index, piece] of (isList ? shell.args : isWhole ? [value] : value.split(/[ \t\n]+/)).entries()) {
-      if (index > 0) fields.push(undefined);
-      if (piece !== "" || isWhole) append(piece);
+  const fields: (string | undefined)[] = [];
+  for (const each of withBraces(word)) {
+    fields.push(undefined);
+    for (const { text, splits, startsField } of piecesOf(each, shell)) {
+      for (const [index, piece] of (splits ? text.split(/[ \t\n]+/) : [text]).entries()) {
+        if (index > 0 || startsField) fields.push(undefined);
+        if (piece !== "" || !splits) fields.push(bounded((fields.pop() ?? "") + piece));
+      }
     }
   }
-  const hasBraces = word.some((part) => part.kind === "text" && !part.isQuoted && part.text.includes("{"));
-  const all = fields.flatMap((field) => (field === undefined ? [] : hasBraces ? withBraces(field) : [field]));
-  const [first] = word;
-  if (first?.kind !== "text" || first.isQuoted) return all;
-  return all.map((field) => withHome(field, shell));
+  return fields.filter((field) => field !== undefined);
 }
 
 /** A word as one string, as in an assignment or a here-document. */
 export function textOf(word: Word, shell: Expander): string {
-  const text = word.map((part) => partValue(part, shell)).join("");
-  if (text.length > MAX_VALUE_LENGTH) throw new RangeError("a value is too long");
-  return word[0]?.kind === "text" && !word[0].isQuoted ? withHome(text, shell) : text;
+  return joined(piecesOf(word, shell));
 }
 
-function withHome(text: string, shell: Expander): string {
-  return text.replace(/^~(\+|[a-z_][\w.-]*)?(?=\/|$)/, (_, user?: string) => {
-    if (user === "+") return shell.variable("PWD") ?? UNKNOWN;
-    if (user === undefined) return shell.variable("HOME") ?? "/root";
-    return user === "root" ? "/root" : `/home/${user}`;
+function joined(pieces: readonly Piece[]): string {
+  return pieces.reduce((all, { text, startsField }) => bounded(all + (startsField ? " " : "") + text), "");
+}
+
+function piecesOf(word: Word, shell: Expander, isOperand = false): Piece[] {
+  return withHome(word, shell).flatMap((part) => {
+    if (part.kind === "variable") return variablePieces(part, shell);
+    if (part.kind === "substitution") return { text: shell.substitute(part), splits: !part.isQuoted };
+    return { text: part.text, splits: isOperand && !part.isQuoted };
   });
 }
 
-function withBraces(text: string): string[] {
-  const fields = [text];
-  for (let index = 0; index < fields.length; ) {
-    const found = /\{([^{}]*)\}/g;
-    const group = [...(fields[index] ?? "").matchAll(found)].find(([, inside]) => inside?.includes(","));
-    if (!group || fields.length > MAX_FIELDS) index++;
-    else {
-      const [before, after] = [group.input.slice(0, group.index), group.input.slice(group.index + group[0].length)];
-      fields.splice(index, 1, ...(group[1] ?? "").split(",").map((choice) => before + choice + after));
-    }
-  }
-  return fields;
+function withHome(word: Word, shell: Expander): Word {
+  const [first, ...rest] = word;
+  if (first?.kind !== "text" || first.isQuoted) return word;
+  const [prefix, user] = /^~(\+|[a-z_][\w.-]*)?(?=\/|$)/.exec(first.text) ?? [];
+  if (prefix === undefined || (prefix === first.text && rest.length > 0)) return word;
+  const home = { kind: "text", text: homeOf(user, shell), isQuoted: true } as const;
+  return [home, { ...first, text: first.text.slice(prefix.length) }, ...rest];
 }
 
-function partValue(part: Part, shell: Expander): string {
-  if (part.kind === "text") return part.text;
-  if (part.kind === "substitution") return shell.substitute(part);
+function homeOf(user: string | undefined, shell: Expander): string {
+  if (user === "+") return shell.variable("PWD") ?? UNKNOWN;
+  if (user === undefined) return shell.variable("HOME") ?? "/root";
+  return user === "root" ? "/root" : `/home/${user}`;
+}
+
+function variablePieces(part: Extract<Part, { kind: "variable" }>, shell: Expander): Piece[] {
+  const { name, operator, isQuoted } = part;
+  const whole = (text: string): Piece[] => [{ text, splits: !isQuoted }];
   // Expanded even when its value is not needed, because it may run a command.
-  const operand = textOf(part.operand, shell);
-  if (part.name === "") return UNKNOWN;
-  const value = shell.variable(part.name);
-  const isMissing = value === undefined || (value === "" && part.operator.startsWith(":"));
-  if (/[-=]/.test(part.operator)) return isMissing ? operand : value;
-  if (part.operator.endsWith("+")) return isMissing ? "" : operand;
-  if (part.operator.endsWith("?")) return isMissing ? UNKNOWN : value;
-  if (operand === "%/") return value?.replace(/\/$/, "") ?? "";
-  return operand === "" ? (value ?? "") : UNKNOWN;
+  const operand = piecesOf(part.operand, shell, true);
+  if (name === "") return whole(UNKNOWN);
+  const value = name === "@" && shell.args.length === 0 ? undefined : shell.variable(name);
+  const isMissing = value === undefined || (value === "" && operator.startsWith(":"));
+  if (operator.endsWith("+") ? !isMissing : isMissing && /[-=]/.test(operator))
+    return isQuoted ? whole(joined(operand)) : operand;
+  if (operator.endsWith("+")) return whole("");
+  if (operator.endsWith("?") && isMissing) return whole(UNKNOWN);
+  if (name === "@") return shell.args.map((text, at) => ({ text, splits: !isQuoted, startsField: at > 0 }));
+  const change = operator ? "" : joined(operand);
+  if (change === "%/") return whole(value?.replace(/\/$/, "") ?? "");
+  return whole(change === "" ? (value ?? "") : UNKNOWN);
 }

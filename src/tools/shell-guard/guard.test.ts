@@ -60,5 +60,8 @@ test.each([
   ["deep nesting", `${"$(".repeat(20_000)}a${")".repeat(20_000)}`],
   ["subshells that look like arithmetic", `${"$((".repeat(40)}a${") )".repeat(40)}`],
   ["a script that evaluates itself", `a='eval "$a"'; eval "$a"`],
+  ["braces that keep doubling", `echo ${"{a,b}".repeat(40)}`],
+  ["output that keeps doubling", `echo a${" | cat - -".repeat(60)}`],
+  ["arguments that keep doubling", `set -- a;${'set -- "$@" "$@";'.repeat(60)}`],
   ["a value that keeps doubling", `a=aa;${"a=$a$a;".repeat(60)}`],
 ])("%s ends in a refusal", (_, command) => expect(judge(command)).toContain("could not be checked"));

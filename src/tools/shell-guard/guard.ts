@@ -2,11 +2,14 @@ import { realpathSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { messageOf } from "../../core/errors.js";
+import { withinTime } from "../../core/within-time.js";
 import type { ToolContext } from "../tool.js";
 import { UNKNOWN } from "./expand.js";
 import type { Surroundings } from "./paths.js";
 import { Refusal, Rehearsal } from "./rehearsal.js";
 import { Scope } from "./scope.js";
+
+const TIMEOUT_MS = 10_000;
 
 /** A command that cannot be followed is left to the shell, which words its own errors, unless it has one of these. */
 const RISKY =
@@ -15,7 +18,7 @@ const RISKY =
 /** Why a command must not run, worded for the model. Reads nothing but `world`, and never throws. */
 export function objectionTo(command: string, world: Surroundings): string | undefined {
   try {
-    new Rehearsal(world).source(command, new Scope(world, command), "");
+    withinTime("following it", TIMEOUT_MS, () => new Rehearsal(world).source(command, new Scope(world, command), ""));
     return undefined;
   } catch (error) {
     if (error instanceof Refusal) return error.message;

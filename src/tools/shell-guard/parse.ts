@@ -1,14 +1,18 @@
 import { type Command, type Pipeline, plainText, type Redirect, type Script, type Word } from "./syntax.js";
-import { WordReader } from "./word-reader.js";
+import { WordReader, withoutContinuations } from "./word-reader.js";
 
-const keyword = (names: string): RegExp => new RegExp(`(${names})(?![^ \\t\\n;&|<>()])`, "y");
+/** A line may be continued anywhere in a keyword. */
+function keyword(...names: string[]): RegExp {
+  const spelt = names.map((name) => name.replace(/./g, (letter) => `[${letter === "]" ? "\\]" : letter}](\\\\\\n)*`));
+  return new RegExp(`(${spelt.join("|")})(?![^ \\t\\n;&|<>()])`, "y");
+}
 
 const BLANKS = /([ \t]|\\\n)*(#[^\n]*)?/y;
-const OPENER = keyword("\\{|if|while|until|for|select|case|function|\\[\\[");
-const CLOSER = keyword("\\}|then|elif|else|fi|do|done|esac");
-const PREFIX = keyword("!|time( -p)?|coproc");
+const OPENER = keyword("{", "if", "while", "until", "for", "select", "case", "function", "[[");
+const CLOSER = keyword("}", "then", "elif", "else", "fi", "do", "done", "esac");
+const PREFIX = keyword("!", "time -p", "time", "coproc");
 const REDIRECT = /(\d*|\{\w+\})(<<<|<<-?|<>|[<>]&|>>|>\||[<>](?!\())|&>>?/y;
-const [IN, TEST_END] = [keyword("in"), keyword("\\]\\]")];
+const [IN, TEST_END] = [keyword("in"), keyword("]]")];
 const END_OF = { "{": "}", if: "fi", while: "done", until: "done" } as const;
 
 interface Heredoc {
@@ -46,6 +50,10 @@ class Parser extends WordReader {
     return parseScript(source);
   }
 
+  protected documentOf(source: string): Word {
+    return new Parser(source).quoted(true);
+  }
+
   private list(): Pipeline[] {
     const script: Pipeline[] = [];
     for (this.skipLines(); this.peek(/$|\)|;[;&]/y) === undefined && !this.peek(CLOSER); this.skipLines()) {
@@ -80,8 +88,8 @@ class Parser extends WordReader {
     const arithmetic = this.arithmetic();
     if (arithmetic) return { kind: "block", words: [[arithmetic]], body: [], redirects };
     if (this.take(/\(/y)) return { kind: "subshell", body: this.enclosedScript(), redirects };
-    const opener = this.take(OPENER);
-    if (opener === undefined) return undefined;
+    const opener = withoutContinuations(this.take(OPENER) ?? "");
+    if (!opener) return undefined;
     this.take(BLANKS);
     if (opener === "function") {
       const name = this.word();
@@ -106,7 +114,7 @@ class Parser extends WordReader {
 
   private listsUntil(end: string): Script {
     const lists = [this.list()];
-    while (this.need(CLOSER, `"${end}"`) !== end) lists.push(this.list());
+    while (withoutContinuations(this.need(CLOSER, `"${end}"`)) !== end) lists.push(this.list());
     return lists.flat();
   }
 
@@ -156,7 +164,9 @@ class Parser extends WordReader {
     const redirect = { operator, target };
     redirects.push(redirect);
     if (operator === "<<" || operator === "<<-") {
-      const end = target.map((part) => (part.kind === "text" ? part.text : "$")).join("");
+      const end = target
+        .map((part) => (part.kind === "text" ? part.text : `$${"name" in part ? part.name : ""}`))
+        .join("");
       const isLiteral = target.some((part) => part.isQuoted);
       this.heredocs.push({ redirect, end, isLiteral, stripsTabs: operator === "<<-" });
     }
@@ -170,11 +180,13 @@ class Parser extends WordReader {
 
   private readHeredoc({ redirect, end, isLiteral, stripsTabs }: Heredoc): void {
     let text = "";
-    for (let line = this.take(/[^\n]*\n?/y); line; line = this.take(/[^\n]*\n?/y)) {
-      const kept = stripsTabs ? line.replace(/^\t+/, "") : line;
+    const pattern = isLiteral ? /[^\n]*\n?/y : /(?:[^\\\n]+|\\.?)*\n?/sy;
+    for (let line = this.take(pattern); line; line = this.take(pattern)) {
+      const whole = isLiteral ? line : withoutContinuations(line);
+      const kept = stripsTabs ? whole.replace(/^\t+/, "") : whole;
       if (kept === end || kept === `${end}\n`) break;
       text += kept;
     }
-    redirect.target = isLiteral ? [{ kind: "text", text, isQuoted: true }] : new Parser(text).quoted(true);
+    redirect.target = isLiteral ? [{ kind: "text", text, isQuoted: true }] : this.documentOf(text);
   }
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { GateworkError } from "../../core/errors.js";
 import { headline } from "../../core/text.js";
-import { DOWNLOADED, type Expander, fieldsOf, isKnown, textOf, UNKNOWN } from "./expand.js";
+import { bounded, DOWNLOADED, type Expander, fieldsOf, isKnown, textOf, UNKNOWN } from "./expand.js";
 import { parseScript } from "./parse.js";
 import type { Surroundings } from "./paths.js";
 import { type Call, launchesOf, outputOf } from "./programs.js";
@@ -51,15 +51,16 @@ export class Rehearsal {
     const outputs = script.map(({ commands, ending }) => {
       const isApart = commands.length > 1 || ending === "&";
       return commands.reduce(
-        (piped, command) => this.command(command, { scope: isApart ? scope.fork() : scope, input: piped, ending }),
+        (piped, command) =>
+          bounded(this.command(command, { scope: isApart ? scope.fork() : scope, input: piped, ending })),
         input,
       );
     });
-    return outputs.join("");
+    return bounded(outputs.join(""));
   }
 
   private command(command: Command, step: Step): string {
-    if (++this.steps > MAX_STEPS) throw new RangeError("it is too long");
+    if (++this.steps > MAX_STEPS) throw new RangeError(`it comes to over ${MAX_STEPS} commands`);
     const { scope } = step;
     const shell = this.expander(step);
     const input = this.redirectedInput(command, step);
@@ -96,7 +97,7 @@ export class Rehearsal {
       variable: (name) => scope.variable(name),
       substitute: ({ form, script }): string => {
         const output = this.script(script, scope.fork(), input);
-        if (form === "$") return output.trimEnd();
+        if (form === "$") return output.replace(/(?<!\n)\n+$/, "");
         const name = `/dev/fd/${this.pipes.size + 63}`;
         this.pipes.set(name, output);
         return name;

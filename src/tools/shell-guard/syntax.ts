@@ -26,7 +26,14 @@ export type Word = readonly Part[];
 export type Part = { readonly isQuoted: boolean } & (
   | { readonly kind: "text"; readonly text: string }
   /** `${name<operator><operand>}`. Arithmetic has no name. */
-  | { readonly kind: "variable"; readonly name: string; readonly operator: string; readonly operand: Word }
+  | {
+      readonly kind: "variable";
+      readonly name: string;
+      readonly operator: string;
+      readonly operand: Word;
+      /** Nothing but the next character ends its name, as in `$name`. */
+      readonly isOpenEnded?: boolean;
+    }
   | { readonly kind: "substitution"; readonly form: "$" | "<" | ">"; readonly script: Script }
 );
 

@@ -13,6 +13,11 @@ export function decodeEscapes(text: string): string {
   });
 }
 
+/** Without each line break that has a backslash of its own before it. */
+export function withoutContinuations(text: string): string {
+  return text.replace(/\\./gs, (pair) => (pair === "\\\n" ? "" : pair));
+}
+
 /** Reads quotes, escapes and expansions. Throws a `SyntaxError` where bash would. */
 export abstract class WordReader {
   protected at = 0;
@@ -26,6 +31,8 @@ export abstract class WordReader {
   /** Reads the commands after an opening parenthesis, and the closing one. */
   protected abstract enclosedScript(): Script;
   protected abstract scriptOf(source: string): Script;
+  /** Reads a text in which only expansions are special. */
+  protected abstract documentOf(source: string): Word;
 
   /** `pattern` must be sticky. */
   protected peek(pattern: RegExp): string | undefined {
@@ -69,14 +76,14 @@ export abstract class WordReader {
 
   /** The inside of double quotes, or a whole here-document. */
   protected quoted(isDocument: boolean): Part[] {
-    const parts: Part[] = [{ kind: "text", text: "", isQuoted: true }];
+    const parts: Part[] = [];
     for (;;) {
       if (this.take(/\\\n/y)) continue;
       const text =
         this.take(isDocument ? /\\[$`\\]/y : /\\[$`\\"]/y)?.slice(1) ??
         this.take(isDocument ? /\\|[^\\$`]+/y : /\\|[^\\$`"]+/y);
       const part = text === undefined ? this.expansion(true) : ({ kind: "text", text, isQuoted: true } as const);
-      if (!part) return parts;
+      if (!part) return parts.length > 0 ? parts : [{ kind: "text", text: "", isQuoted: true }];
       parts.push(part);
     }
   }
@@ -107,22 +114,41 @@ export abstract class WordReader {
 
   private expansion(isQuoted: boolean): Part | undefined {
     if (this.take(/`/y)) {
-      const inner = this.need(/(\\.|[^`\\])*`/sy, "a closing `").slice(0, -1);
+      const inner = withoutContinuations(this.need(/(\\.|[^`\\])*`/sy, "a closing `").slice(0, -1));
       const script = this.scriptOf(inner.replace(isQuoted ? /\\([$`\\"])/g : /\\([$`\\])/g, "$1"));
       return { kind: "substitution", form: "$", script, isQuoted };
     }
-    if (!this.take(/\$/y)) return undefined;
+    if (!this.take(/\$(\\\n)*/y)) return undefined;
     const arithmetic = this.arithmetic();
     if (arithmetic) return arithmetic;
     if (this.take(/\(/y)) return { kind: "substitution", form: "$", script: this.enclosedScript(), isQuoted };
     const isBraced = this.take(/\{/y) !== undefined;
     const name = this.take(isBraced ? /\w+|[@*#?$!-]|/y : /[A-Za-z_]\w*|[\d@*#?$!-]/y);
     if (name === undefined) return { kind: "text", text: "$", isQuoted };
-    const operand: Part[] = [];
-    if (!isBraced) return { kind: "variable", name, operator: "", operand, isQuoted };
+    if (!isBraced)
+      return {
+        kind: "variable",
+        name,
+        operator: "",
+        operand: [],
+        isQuoted,
+        isOpenEnded: !isQuoted && /^[a-z_]/i.test(name),
+      };
     const operator = this.take(/:?[-=?+]/y) ?? "";
-    while (!this.take(/\}/y)) if (!this.piece(operand, /[^}'"\\$`]+/y)) this.need(/\}/y, '"}"');
-    return { kind: "variable", name, operator, operand, isQuoted };
+    return { kind: "variable", name, operator, operand: this.operand(isQuoted && operator !== ""), isQuoted };
+  }
+
+  /** Up to the closing brace. In `"${a:-'$(b)'}"` the single quotes are only text, and `b` runs. */
+  private operand(isInQuotes: boolean): Word {
+    const parts: Part[] = [];
+    while (!this.take(/\}/y)) {
+      const text = isInQuotes ? this.take(/'[^']*'|[^}'"\\$`]+/y) : undefined;
+      const inner = isInQuotes && text === undefined && this.peek(/\$\{/y) ? this.expansion(true) : undefined;
+      if (text !== undefined) parts.push(...this.documentOf(text));
+      else if (inner) parts.push(inner);
+      else if (!this.piece(parts, /[^}'"\\$`]+/y)) this.need(/(?!)/y, '"}"');
+    }
+    return parts;
   }
 
   /** `((…))`, unless it turns out to be a subshell that starts with another. */
