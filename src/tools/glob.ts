@@ -1,8 +1,7 @@
-import { StringDecoder } from "node:string_decoder";
 import { count } from "../core/text.js";
 import { builtInTool } from "./built-in-tool.js";
 import { Listing } from "./listing.js";
-import { ripgrep, scopeOf } from "./ripgrep.js";
+import { eachFile, scopeOf } from "./ripgrep.js";
 
 const MAX_FILES = 500;
 const NOTHING = "No files match. Files that git ignores are left out.";
@@ -23,13 +22,7 @@ export const GlobTool = builtInTool<{ pattern: string; path?: string }>({
     const scope = await scopeOf(path, pattern, context);
     if (!scope) return NOTHING;
     const listing = new Listing(MAX_FILES);
-    const decoder = new StringDecoder();
-    let unfinished = "";
-    const warning = await ripgrep(["--files"], scope, context, (chunk) => {
-      const paths = (unfinished + decoder.write(chunk)).split("\0");
-      unfinished = paths.pop() ?? "";
-      return paths.flatMap((found) => scope.select(found) ?? []).every((shown) => listing.add(shown));
-    });
+    const warning = await eachFile(["--files"], scope, context, ({ shown }) => listing.add(shown));
     const more = listing.isCut && `Only the first ${count(listing.length, "file")}. Narrow the pattern or the path.`;
     return listing.render(more, warning) || NOTHING;
   },

@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import { formatDuration } from "../core/duration.js";
+import { messageOf } from "../core/errors.js";
 import { clip, headline } from "../core/text.js";
+import { withinTime } from "../core/within-time.js";
 import { type ConfinedPath, fileError } from "../workspace/confine.js";
 import { requireRegular, statExisting, statIfPresent } from "../workspace/files.js";
 import { runProcess } from "../workspace/process.js";
@@ -9,6 +12,8 @@ import { readable } from "./reachable.js";
 import type { ToolContext } from "./tool.js";
 
 const TIMEOUT_MS = 60_000;
+/** A glob with many wildcards can take for ever to turn one name down. */
+const MATCH_TIMEOUT_MS = 5000;
 const FLAGS = ["--no-config", "--no-ignore-global", "--hidden", "--glob=!.git", "--sort=path", "--null"];
 
 /** The files that a search covers. */
@@ -69,6 +74,7 @@ export async function ripgrep(
 ): Promise<string | undefined> {
   const { rgPath } = await import("@vscode/ripgrep");
   const enough = new AbortController();
+  let fault: unknown;
   // Inside a repository, this flag would also apply the .gitignore files above it.
   const outsideGit = isInRepository(root.real) ? [] : ["--no-require-git"];
   const { ending, exitCode, killedBy, stderr } = await runProcess(
@@ -81,10 +87,17 @@ export async function ripgrep(
       signal: AbortSignal.any(abortSignal ? [enough.signal, abortSignal] : [enough.signal]),
       maxOutputBytes: 4000,
       onOutput(chunk, stream) {
-        if (stream === "stdout" && !enough.signal.aborted && !take(chunk)) enough.abort();
+        if (stream !== "stdout" || enough.signal.aborted) return;
+        try {
+          if (withinTime("matching the glob", MATCH_TIMEOUT_MS, () => take(chunk))) return;
+        } catch (error) {
+          fault = error;
+        }
+        enough.abort();
       },
     },
   );
+  if (fault) throw fileError(`The search was stopped: ${messageOf(fault)}. Use fewer wildcards.`);
   if (enough.signal.aborted || exitCode === 0 || exitCode === 1) return undefined;
   if (ending === "aborted") throw fileError("Cancelled.");
   if (ending === "timeout") return `Stopped after ${formatDuration(TIMEOUT_MS)}. Search a narrower path.`;
@@ -93,6 +106,25 @@ export async function ripgrep(
     // The path may be one that the sandbox hides.
     return `Some files could not be searched. ${sandbox ? "" : headline(stderr, 150)}`.trimEnd();
   throw fileError(`The search failed. ${clip(stderr.trim(), 2000) || `ripgrep ended with ${killedBy ?? exitCode}.`}`);
+}
+
+/** As `ripgrep`, for arguments that make it print paths alone. `take` gets those that the scope selects. */
+export function eachFile(
+  args: readonly string[],
+  scope: Scope,
+  context: ToolContext,
+  take: (file: ConfinedPath) => boolean,
+): Promise<string | undefined> {
+  const decoder = new StringDecoder();
+  let unfinished = "";
+  return ripgrep(args, scope, context, (chunk) => {
+    const paths = (unfinished + decoder.write(chunk)).split("\0");
+    unfinished = paths.pop() ?? "";
+    return paths.every((real) => {
+      const shown = scope.select(real);
+      return shown === undefined || take({ real, shown });
+    });
+  });
 }
 
 function isInRepository(path: string): boolean {

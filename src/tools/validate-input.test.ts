@@ -45,3 +45,14 @@ test("any JSON value can be checked, and a broken schema is not the value's faul
   await expect(unreached({ type: "strng" })).rejects.toThrow('Did you mean "string"?');
   await expect(unreached({ pattern: "(" })).rejects.toThrow("pattern");
 });
+
+test("a name that every object inherits is neither present nor wrong", async () => {
+  expect(await schemaProblems({ required: ["constructor"] }, {})).toEqual(['"constructor" is required.']);
+  expect(await schemaProblems({ items: { properties: { valueOf: { type: "string" } } } }, [{}])).toEqual([]);
+});
+
+test("a value that the library chokes on is a problem, not a fault", async () => {
+  expect(await schemaProblems({ additionalProperties: false }, { "\ud800": 1 })).toEqual([
+    expect.stringContaining("could not be checked"),
+  ]);
+});

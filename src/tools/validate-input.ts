@@ -4,17 +4,24 @@ import type { JsonSchema, ToolSpec } from "../core/messages.js";
 import { suggest } from "../core/suggest.js";
 import { headline } from "../core/text.js";
 import { isRecord, once } from "../core/values.js";
+import { withinTime } from "../core/within-time.js";
 
 const MAX_PROBLEMS = 5;
+const TIMEOUT_MS = 5000;
+/** With one of these, a short value can take for ever to check. */
+const MAY_RUN_AWAY = /"(pattern|format|\$ref)":"|"patternProperties":/;
+const INHERITED_NAME = new RegExp(`"(${Object.getOwnPropertyNames(Object.prototype).join("|")})"`);
 const TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"];
 
 const library = once(() => import("@cfworker/json-schema"));
-const validators = new WeakMap<JsonSchema, Validator>();
+const validators = new WeakMap<JsonSchema, Validator["validate"]>();
 
 /** How a JSON value breaks a schema; empty when it does not. Throws when the schema itself cannot be used. */
 export async function schemaProblems(schema: JsonSchema, value: unknown): Promise<string[]> {
   await requireUsable(schema);
-  return problemsOf(schema, value, "property");
+  return problemsOf(schema, value, "property").catch((error: unknown) => [
+    `The value could not be checked: ${headline(messageOf(error), 200)}.`,
+  ]);
 }
 
 /** The library only notices a fault when a value reaches it, by which time a model has been paid. */
@@ -45,18 +52,33 @@ export async function inputProblems(tool: ToolSpec, input: unknown): Promise<str
 }
 
 async function problemsOf(schema: JsonSchema, value: unknown, noun: string): Promise<string[]> {
-  const { Validator } = await library();
-  let validator = validators.get(schema);
-  if (!validator) {
-    // The library writes into the schema that it is given.
-    validator = new Validator(JSON.parse(JSON.stringify(schema)), "2020-12", false);
-    validators.set(schema, validator);
-  }
+  const validate = validators.get(schema) ?? (await validatorFor(schema));
   if (value === undefined) return ["There is no value."];
-  const { valid, errors } = validator.validate(value);
+  const { valid, errors } = validate(value);
   if (valid) return [];
   const problems = describe(errors, schema, noun);
   return problems.length > 0 ? problems : ["The value does not match the schema."];
+}
+
+async function validatorFor(schema: JsonSchema): Promise<Validator["validate"]> {
+  const text = JSON.stringify(schema);
+  // The library writes into the schema that it is given.
+  const validator = new (await library()).Validator(JSON.parse(text), "2020-12", false);
+  const [mayRunAway, namesInherited] = [MAY_RUN_AWAY.test(text), INHERITED_NAME.test(text)];
+  const validate: Validator["validate"] = (given) => {
+    const value = namesInherited ? withoutPrototypes(given) : given;
+    return mayRunAway ? withinTime("it", TIMEOUT_MS, () => validator.validate(value)) : validator.validate(value);
+  };
+  validators.set(schema, validate);
+  return validate;
+}
+
+/** The library asks with `in`, and so finds a property such as "constructor" in every object. */
+function withoutPrototypes(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutPrototypes);
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, inner]) => [key, withoutPrototypes(inner)]);
+  return Object.setPrototypeOf(Object.fromEntries(entries), null);
 }
 
 export function invalidInput(toolName: string, problems: readonly string[]): string {

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate as yieldTurn } from "node:timers/promises";
-import { ripgrep, scopeOf } from "../ripgrep.js";
+import { eachFile, scopeOf } from "../ripgrep.js";
 import type { ToolContext } from "../tool.js";
 import { rootsOf } from "./launch.js";
 import { lspError, type ServerSpec, serves } from "./servers.js";
@@ -16,13 +16,12 @@ const STATS_PER_TURN = 1000;
 /** The real paths that ripgrep prints for these arguments, less those that the sandbox hides. */
 export async function listFiles(folder: string, args: readonly string[], context: ToolContext): Promise<string[]> {
   const scope = await scopeOf(folder, undefined, context);
-  const chunks: Buffer[] = [];
+  const paths: string[] = [];
   const skipped = INSTALLED.map((name) => `--glob=!**/${name}/`);
-  const warning = scope && (await ripgrep([...skipped, ...args], scope, context, (chunk) => chunks.push(chunk) > 0));
+  const warning = scope && (await eachFile([...skipped, ...args], scope, context, ({ real }) => paths.push(real) > 0));
   // A folder that cannot be listed is closed to the server too, but a list that was cut short would hide changes.
   if (warning?.startsWith("Stopped")) throw lspError(`${folder} has too many files to follow. Use Grep.`);
-  const paths = Buffer.concat(chunks).toString().split("\0");
-  return paths.filter((path) => path && scope?.select(path));
+  return paths;
 }
 
 /** It covers what git ignores, since generated code is imported like any other. */

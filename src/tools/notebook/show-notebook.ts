@@ -31,7 +31,7 @@ function describeCell({ id, cell_type, source, outputs }: Cell, number: number):
   const head = `[cell ${number}, ${cell_type}${typeof id === "string" ? `, id ${id}` : ""}]`;
   const said = Array.isArray(outputs) ? outputs.filter(isRecord).map(describeOutput).join("\n") : "";
   // A progress bar redraws its line, and only the last drawing was ever seen.
-  const seen = said.split(/\r*\n/).map((line) => line.slice(line.lastIndexOf("\r") + 1));
+  const seen = said.split(/(?<!\r)\r*\n/).map((line) => line.slice(line.lastIndexOf("\r") + 1));
   const output = stripVTControlCharacters(clip(seen.join("\n"), MAX_OUTPUT_BYTES));
   return [head, withLf(joined(source)), output && `[output]\n${output}`].filter(Boolean).join("\n");
 }

@@ -1,10 +1,9 @@
 import { relative, sep } from "node:path";
-import { StringDecoder } from "node:string_decoder";
 import { count } from "../../core/text.js";
 import { fileError } from "../../workspace/confine.js";
 import { statExisting } from "../../workspace/files.js";
 import { Listing } from "../listing.js";
-import { ripgrep, scopeOf } from "../ripgrep.js";
+import { eachFile, scopeOf } from "../ripgrep.js";
 import type { ToolContext } from "../tool.js";
 
 interface Folder {
@@ -22,12 +21,8 @@ export async function directoryTree(path: string | undefined, depth: number, con
   const scope = await scopeOf(path, undefined, context);
   if (!scope || !(await statExisting(scope.root)).isDirectory()) throw fileError(`${path} is a file. Use FileInfo.`);
   const top = emptyFolder();
-  const decoder = new StringDecoder();
-  let unfinished = "";
-  const warning = await ripgrep(["--files"], scope, context, (chunk) => {
-    const paths = (unfinished + decoder.write(chunk)).split("\0");
-    unfinished = paths.pop() ?? "";
-    for (const found of paths) if (scope.select(found)) add(top, relative(scope.root.real, found).split(sep), depth);
+  const warning = await eachFile(["--files"], scope, context, ({ real }) => {
+    add(top, relative(scope.root.real, real).split(sep), depth);
     return true;
   });
 
