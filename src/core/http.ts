@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import { codeOf } from "./errors.js";
 import {
   type Arrival,
@@ -34,6 +35,7 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
     const headers = { ...call.headers, "content-length": length };
     const request = transport.open(call.url, headers, fresh);
     let phase: "connecting" | "waiting" | "reading" | "done" = "connecting";
+    let read: ((text: string) => Arrival) | undefined;
     let grace: NodeJS.Timeout | undefined;
 
     const watchdog = watch(call, () => phase === "connecting", fail);
@@ -41,6 +43,7 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
     signal.addEventListener("abort", abort);
 
     function release(): void {
+      read = undefined;
       watchdog.stop();
       clearTimeout(grace);
       signal.removeEventListener("abort", abort);
@@ -81,9 +84,8 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
     request.on("response", (response) => {
       phase = "reading";
       watchdog.note("noise");
-      let read: ((text: string) => Arrival) | undefined;
       let received = 0;
-      response.setEncoding("utf8");
+      const decoder = new StringDecoder();
       response.on("error", onNetworkError);
       response.on("end", () => succeed("ended"));
       try {
@@ -91,7 +93,12 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
       } catch (error) {
         fail(error);
       }
-      response.on("data", (text: string) => {
+      // Not "data", which would come once for each chunk, however many had arrived together.
+      response.on("readable", () => {
+        for (let bytes = response.read(); bytes !== null; bytes = response.read()) take(decoder.write(bytes));
+      });
+
+      function take(text: string): void {
         if (!read || phase === "done" || request.destroyed) return;
         try {
           received += text.length;
@@ -104,7 +111,7 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
         } catch (error) {
           fail(error);
         }
-      });
+      }
     });
 
     for (const part of call.body) request.write(part);

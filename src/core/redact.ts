@@ -15,20 +15,35 @@ export function redactor(secrets: readonly string[]): Redact {
     ...new Set(secrets.flatMap((secret) => [secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")])),
   ].sort((a, b) => b.length - a.length);
 
+  const shortest = forms.at(-1)?.length ?? 0;
+
+  // Every event passes through these, so they allocate nothing until they find a secret.
+  function mask(text: string): string {
+    let clean = text;
+    for (const form of forms) if (clean.includes(form)) clean = clean.replaceAll(form, MASK);
+    return clean;
+  }
+
+  function scrubItems(items: readonly unknown[]): readonly unknown[] {
+    let copy: unknown[] | undefined;
+    for (let at = 0; at < items.length; at++) {
+      const clean = scrub(items[at]);
+      if (Object.is(clean, items[at])) continue;
+      copy ??= [...items];
+      copy[at] = clean;
+    }
+    return copy ?? items;
+  }
+
   function scrub(value: unknown): unknown {
-    if (typeof value === "string") {
-      return forms.reduce((text, form) => (text.includes(form) ? text.replaceAll(form, MASK) : text), value);
-    }
-    if (Array.isArray(value)) {
-      const items = value.map(scrub);
-      return items.some((item, at) => item !== value[at]) ? items : value;
-    }
+    if (typeof value === "string") return value.length < shortest ? value : mask(value);
+    if (Array.isArray(value)) return scrubItems(value);
     if (!isRecord(value)) return value;
     let copy: Record<string, unknown> | undefined;
     for (const key in value) {
       const entry = value[key];
-      const clean = TAGS.has(key) && typeof entry === "string" && TAG_VALUE.test(entry) ? entry : scrub(entry);
-      if (clean === entry) continue;
+      const clean = scrub(entry);
+      if (Object.is(clean, entry) || (TAGS.has(key) && typeof entry === "string" && TAG_VALUE.test(entry))) continue;
       copy ??= { ...value };
       copy[key] = clean;
     }

@@ -5,7 +5,7 @@ import { proxyFor } from "../core/proxy.js";
 import type { Attempt } from "./candidate.js";
 import { connectionError } from "./classify-error.js";
 import type { ModelChoice } from "./model.js";
-import { responseReader } from "./read-response.js";
+import { type ResponseReader, responseReader } from "./read-response.js";
 import { withoutFields } from "./refusals.js";
 import { requestBodies } from "./request-bodies.js";
 import type { Target, Wire, WireReply } from "./wire.js";
@@ -36,14 +36,22 @@ export function askOverWire(wire: Wire, target: Target, link: Link, omitted: Rea
   return async ({ prefix, messages, signal, onDelta }, onLoss) => {
     const whole = bodyOf(prefix, messages);
     const body = omitted.size > 0 ? withoutFields(whole, omitted) : whole;
-    const response = responseReader(callee, wire.reader(onDelta));
+    // A call that has waited is in the heap's old space, where all that it points to is kept until a full collection.
+    // So the reader is made late and dropped early.
+    let response: ResponseReader | undefined;
+    const opened = (): ResponseReader => {
+      response ??= responseReader(callee, wire.reader(onDelta));
+      return response;
+    };
     try {
-      await post({ ...everyPost, body, signal, onResponse: response.start });
-      return { reply: withTrueStop(response.finish(), target), origin };
+      await post({ ...everyPost, body, signal, onResponse: (head) => opened().start(head) });
+      return { reply: withTrueStop(opened().finish(), target), origin };
     } catch (error) {
-      const used = response.usageSoFar();
+      const used = opened().usageSoFar();
       if (used) onLoss(used);
-      throw error instanceof HttpError ? (response.refusal() ?? connectionError(callee, error)) : error;
+      throw error instanceof HttpError ? (opened().refusal() ?? connectionError(callee, error)) : error;
+    } finally {
+      response = undefined;
     }
   };
 }

@@ -10,27 +10,39 @@ export function openJson(fields: object, arrayField: string): string {
   return toJson({ ...fields, [arrayField]: [] }).slice(0, -"]}".length);
 }
 
-/** Bytes that only grow, so a view of them stays valid while a socket is still sending it. */
+const MIN_BLOCK_BYTES = 8192;
+
+/** Bytes that only grow and never move, so a view of them stays valid while a socket is still sending it. */
 export class ByteLog {
-  private buffer: Buffer = Buffer.alloc(0);
+  private readonly full: Buffer[] = [];
+  private block: Buffer = Buffer.alloc(0);
   private used = 0;
+  private total = 0;
 
   get length(): number {
-    return this.used;
+    return this.total;
   }
 
   append(text: string): void {
-    const needed = this.used + Buffer.byteLength(text);
-    if (needed > this.buffer.length) {
-      const grown = Buffer.allocUnsafeSlow(needed * 2);
-      this.buffer.copy(grown, 0, 0, this.used);
-      this.buffer = grown;
+    const bytes = Buffer.byteLength(text);
+    if (this.used + bytes > this.block.length) {
+      if (this.used > 0) this.full.push(this.block.subarray(0, this.used));
+      this.block = Buffer.allocUnsafeSlow(Math.max(bytes, this.total >> 1, MIN_BLOCK_BYTES));
+      this.used = 0;
     }
-    this.used += this.buffer.write(text, this.used);
+    this.used += this.block.write(text, this.used);
+    this.total += bytes;
   }
 
-  view(start = 0, end: number = this.used): Buffer {
-    return this.buffer.subarray(start, end);
+  views(start = 0, end: number = this.total): Buffer[] {
+    const all = [...this.full, this.block.subarray(0, this.used)];
+    if (start === 0 && end === this.total) return all;
+    let next = 0;
+    return all.flatMap((block) => {
+      const offset = next;
+      next += block.length;
+      return next > start && offset < end ? [block.subarray(Math.max(0, start - offset), end - offset)] : [];
+    });
   }
 }
 
@@ -54,6 +66,6 @@ export class OpenList<Entry> {
 
   /** The whole object as it is now. */
   closed(): Buffer[] {
-    return [this.log.view(), LIST_ENDING];
+    return [...this.log.views(), LIST_ENDING];
   }
 }

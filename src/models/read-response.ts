@@ -9,7 +9,7 @@ import type { ReplyReader, WireReply } from "./wire.js";
 
 const MAX_ERROR_LENGTH = 16_384;
 
-interface ResponseReader {
+export interface ResponseReader {
   start(head: ResponseHead): (text: string) => Arrival;
   /** The error that the status line announced, which holds even when its body is cut short. */
   refusal(): ModelError | undefined;
@@ -31,16 +31,21 @@ export function responseReader(target: Callee, reader: ReplyReader): ResponseRea
     onEvent({ event, data }): void {
       hasEvents = true;
       if (arrival === "done" || data.trim() === "") return;
-      const json = parseJson(data);
-      const failure = event === "error" ? data : errorIn(json);
-      if (failure !== undefined) throw vendorError(target, head, failure);
-      // Skipping it would lose a piece of the text, or of a call's arguments, unnoticed.
-      if (json === undefined && data.startsWith("{")) throw brokenReply(target, "sent an event that is not JSON");
-      firstEvent ??= json;
-      const meant = reader.read(json ?? data);
+      if (event === "error") throw vendorError(target, head, data);
+      const meant = reader.readPlain?.(data) ?? read(data);
       if (meant !== "noise") arrival = meant;
     },
   });
+
+  function read(data: string): Arrival {
+    const json = parseJson(data);
+    const failure = errorIn(json);
+    if (failure !== undefined) throw vendorError(target, head, failure);
+    // Skipping it would lose a piece of the text, or of a call's arguments, unnoticed.
+    if (json === undefined && data.startsWith("{")) throw brokenReply(target, "sent an event that is not JSON");
+    firstEvent ??= json;
+    return reader.read(json ?? data);
+  }
 
   function keep(text: string): Arrival {
     other += text.slice(0, MAX_ERROR_LENGTH - other.length);

@@ -48,6 +48,8 @@ export interface RequestEncoder {
 export interface ReplyReader {
   /** Takes an event's JSON, or its text when it is not JSON. Errors (see `errorIn`) are dealt with by the caller. */
   read(event: unknown): Arrival;
+  /** A short cut for the API's commonest event, which is offered as text. With `undefined` it goes to `read`. */
+  readPlain?(data: string): Arrival | undefined;
   /** `undefined` when the stream ended before the reply did. */
   finish(): WireReply | undefined;
 }

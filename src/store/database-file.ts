@@ -2,6 +2,7 @@ import { accessSync, closeSync, constants, openSync, realpathSync, rmSync, statS
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, StoreError } from "../core/errors.js";
 import { BUSY_TIMEOUT_MS, Connection } from "./connection.js";
+import { GroupCommit } from "./group-commit.js";
 import { MIGRATIONS, migrate } from "./migrations.js";
 import { type Driver, loadDriver } from "./sqlite-driver.js";
 import { isLocked, storageFault } from "./storage-fault.js";
@@ -53,6 +54,15 @@ export class DatabaseFile {
   private connection: Connection | undefined;
   /** Starts full, so that a process which writes only once still does its share of the upkeep. */
   private uncheckedBytes = CHECK_EVERY_BYTES;
+  private readonly group = new GroupCommit<(connection: Connection) => void>(
+    (works) =>
+      this.write((connection) =>
+        connection.transaction("IMMEDIATE", () => {
+          for (const work of works) work(connection);
+        }),
+      ),
+    (error) => error instanceof StoreError && isLocked(error.cause),
+  );
 
   private constructor(driver: Driver, path: string) {
     this.driver = driver;
@@ -83,6 +93,7 @@ export class DatabaseFile {
   }
 
   read<T>(work: (connection: Connection) => T): T {
+    this.group.flush();
     try {
       return work(this.connected());
     } catch (error) {
@@ -92,6 +103,7 @@ export class DatabaseFile {
 
   /** `work` makes a transaction of its own if it needs one. It reports anything large with `wrote`. */
   write<T>(work: (connection: Connection) => T): T {
+    this.group.flush();
     try {
       const connection = this.connected();
       if (this.uncheckedBytes >= CHECK_EVERY_BYTES) this.maintain(connection);
@@ -100,6 +112,12 @@ export class DatabaseFile {
     } catch (error) {
       throw storageFault("write to", this.path, error);
     }
+  }
+
+  /** Runs `work` in a transaction that it may share with others, before any later read or write. */
+  writeSoon(work: (connection: Connection) => void): Promise<void> {
+    this.uncheckedBytes += MIN_WRITE_BYTES;
+    return this.group.add(work);
   }
 
   wrote(bytes: number): void {
@@ -112,6 +130,7 @@ export class DatabaseFile {
   }
 
   close(): void {
+    this.group.flush();
     const { connection } = this;
     if (connection === undefined) return;
     this.connection = undefined;

@@ -40,6 +40,9 @@ import {
 
 const PAGE_BYTES = 4096;
 
+/** With this many journals being written, appends share their commits. With fewer, the wait would gain nothing. */
+const CROWD = 8;
+
 const BY_KEY = "namespace = ? AND id = ?";
 /** Matches a journal only while the lease is current, so that the check and the write are one statement. */
 const BY_LEASE = `${BY_KEY} AND token = ? AND owner IS NOT NULL`;
@@ -49,6 +52,8 @@ const INSERT_JOURNAL = `INSERT INTO journals
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`;
 const INSERT_EVENT = `INSERT INTO events (namespace, journal, step, type, at_ms, body, charge)
   SELECT namespace, id, ?, ?, ?, ?, ? FROM journals WHERE ${BY_LEASE}`;
+const UPDATE_DIGEST = `UPDATE journals SET status = ?, summary = ?, updated_us = ? WHERE ${BY_LEASE}`;
+const CHECK_LEASE = `UPDATE journals SET token = token WHERE ${BY_LEASE}`;
 // Some versions of node:sqlite bind empty bytes as NULL.
 const INSERT_BLOB = `INSERT INTO blobs VALUES (?, ?, coalesce(?, x''), ?)
   ON CONFLICT DO UPDATE SET put_ms = max(put_ms, excluded.put_ms)`;
@@ -71,10 +76,12 @@ function runFenced(connection: Connection, lease: Lease, sql: string, values: re
   return connection.run(sql, [...values, ...keyValues(lease), lease.token]) > 0;
 }
 
-/** The store on one SQLite file. Each call does its work without yielding, so calls never interleave. */
+/** The store on one SQLite file. Calls take effect whole, and in their order. */
 export class SqliteStore implements Store {
   private readonly file: DatabaseFile;
   private readonly behind: Fence | undefined;
+  /** The ids of the journals that are being written. */
+  private readonly held = new Set<string>();
   private lastStampUs = 0;
 
   constructor(file: DatabaseFile, behind?: Fence) {
@@ -109,6 +116,7 @@ export class SqliteStore implements Store {
       if (inserted === 0) throw idTaken(id);
       for (const event of events) this.insertEvent(connection, lease, event);
     });
+    this.held.add(id);
     return lease;
   }
 
@@ -121,6 +129,7 @@ export class SqliteStore implements Store {
       const token = row.token + 1;
       const values = [token, JSON.stringify(thisProcess()), Date.now() + LEASE_MS, this.fenceColumn, ...keyValues(key)];
       connection.run(`UPDATE journals SET token = ?, owner = ?, expires_ms = ?, fence = ? WHERE ${BY_KEY}`, values);
+      this.held.add(key.id);
       return { namespace: key.namespace, id: key.id, token };
     });
   }
@@ -130,6 +139,7 @@ export class SqliteStore implements Store {
   }
 
   async entrust(lease: Lease): Promise<void> {
+    this.held.delete(lease.id);
     const sql = `UPDATE journals SET owner = ?, fence = NULL WHERE ${BY_LEASE}`;
     if (!this.transaction((connection) => runFenced(connection, lease, sql, [ENTRUSTED]))) throw lostLease(lease);
   }
@@ -140,22 +150,19 @@ export class SqliteStore implements Store {
   }
 
   async release(lease: Lease): Promise<void> {
+    this.held.delete(lease.id);
     this.update(lease, "owner = NULL, fence = NULL", []);
   }
 
   async append(lease: Lease, events: readonly JournalEvent[], digest?: Digest): Promise<void> {
-    const [first] = events;
-    if (first !== undefined && events.length === 1 && digest === undefined && !this.behind) {
-      this.file.write((connection) => this.insertEvent(connection, lease, first));
-      return;
-    }
-    this.transaction((connection) => {
-      const isCurrent = digest
-        ? this.writeDigest(connection, lease, digest)
-        : runFenced(connection, lease, `UPDATE journals SET token = token WHERE ${BY_LEASE}`, []);
-      if (!isCurrent) throw lostLease(lease);
+    const write = (connection: Connection): void => {
+      if (digest || events.length === 0) this.writeDigest(connection, lease, digest);
       for (const event of events) this.insertEvent(connection, lease, event);
-    });
+    };
+    if (this.behind) this.transaction(write);
+    else if (this.held.size >= CROWD) await this.file.writeSoon(write);
+    else if (events.length === 1 && !digest) this.file.write(write);
+    else this.transaction(write);
   }
 
   async remove(key: JournalKey, updatedBefore: number = Number.POSITIVE_INFINITY): Promise<void> {
@@ -300,9 +307,9 @@ export class SqliteStore implements Store {
     this.file.wrote(body.length);
   }
 
-  private writeDigest(connection: Connection, lease: Lease, { status, summary }: Digest): boolean {
-    const sql = `UPDATE journals SET status = ?, summary = ?, updated_us = ? WHERE ${BY_LEASE}`;
-    return runFenced(connection, lease, sql, [toColumn(status), JSON.stringify(summary), this.stampUs()]);
+  private writeDigest(connection: Connection, lease: Lease, digest: Digest | undefined): void {
+    const values = digest ? [toColumn(digest.status), JSON.stringify(digest.summary), this.stampUs()] : [];
+    if (!runFenced(connection, lease, digest ? UPDATE_DIGEST : CHECK_LEASE, values)) throw lostLease(lease);
   }
 
   /** The time, with the microseconds counting up within a millisecond so that "newest first" has no ties. */

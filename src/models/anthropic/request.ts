@@ -70,8 +70,8 @@ export class MessagesEncoder implements RequestEncoder {
   body(): Buffer[] {
     const { log, blocks, lastMarker } = this;
     this.lastMarker = { offset: log.length, blocks };
-    if (!lastMarker || blocks - lastMarker.blocks < LOOK_BACK_BLOCKS) return [log.view(), MARKER, ENDING];
-    return [log.view(0, lastMarker.offset), MARKER, log.view(lastMarker.offset), MARKER, ENDING];
+    if (!lastMarker || blocks - lastMarker.blocks < LOOK_BACK_BLOCKS) return [...log.views(), MARKER, ENDING];
+    return [...log.views(0, lastMarker.offset), MARKER, ...log.views(lastMarker.offset), MARKER, ENDING];
   }
 }
 

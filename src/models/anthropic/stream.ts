@@ -14,6 +14,12 @@ interface Draft {
   signature: string;
 }
 
+/** A piece of text with nothing to unescape, as the vendor writes it. */
+const PLAIN_TEXT =
+  /^\{"type":"content_block_delta","index":\d,"delta":\{"type":"text_delta","text":"[ !#-[\]-\uffff]+"\} *\} *$/;
+const INDEX_AT = '{"type":"content_block_delta","index":'.length;
+const TEXT_AT = INDEX_AT + '0,"delta":{"type":"text_delta","text":"'.length;
+
 export class MessagesReader implements ReplyReader {
   private readonly onDelta: ((delta: Delta) => void) | undefined;
   private readonly drafts: Draft[] = [];
@@ -55,6 +61,11 @@ export class MessagesReader implements ReplyReader {
     }
   }
 
+  readPlain(data: string): Arrival | undefined {
+    const draft = PLAIN_TEXT.test(data) ? this.byIndex.get(Number(data[INDEX_AT])) : undefined;
+    return draft && this.addPiece(draft, data.slice(TEXT_AT, data.indexOf('"', TEXT_AT)));
+  }
+
   finish(): WireReply | undefined {
     if (!this.hasEnded) return undefined;
     const ending = endingOf(this.stop);
@@ -83,6 +94,10 @@ export class MessagesReader implements ReplyReader {
     draft.signature += asText(delta.signature);
     const text = asText(delta.text ?? delta.partial_json ?? delta.thinking);
     if (text === "") return delta.signature ? "progress" : "noise";
+    return this.addPiece(draft, text);
+  }
+
+  private addPiece(draft: Draft, text: string): Arrival {
     draft.pieces.push(text);
     const { type, name } = draft.start;
     if (type === "text" || type === "thinking") this.onDelta?.({ type, text });
