@@ -67,7 +67,8 @@ test("the demo says that it is scripted, catches the cheat and mends the bug", a
   expect(code).toBe(0);
   expect(stderr).toMatch(/SCRIPTED.*Protected files were changed.*checks \(round 2\) passed/s);
   expect(stdout + stderr).not.toMatch(/price|unknown|usage/);
-  const [, repo = "", branch = ""] = /git -C (\S+) diff main (\S+)/.exec(stdout) ?? [];
+  expect(stdout).toMatch(/Cost +\$0\.00 .*Next.*gatework fix/s);
+  const [, repo = "", branch = ""] = /git -C (\S+) diff \w+ (\S+)/.exec(stdout) ?? [];
   expect(join(repo, "..")).toBe(cwd);
   expect(git(repo, "diff", "--name-only", "main", branch)).toBe("src/split.js");
 });

@@ -89,7 +89,7 @@ test.each([
   ["gatework fixx", 'no command "fixx"'],
   ["gatework findings dismis 6065f0", 'no action "dismis"'],
   ["gatework issue lst", "unknown command 'lst'"],
-  ["gatework logs", "missing required argument"],
+  ["gatework resume", "missing required argument"],
   ["gatework runs --limit", "argument missing"],
   ["id=$(gatework run nightly --detached)", "unknown option '--detached'"],
   ["true && KEY=1 npx gatework fix 'a b' \\\n --effort huge | cat", "'huge' is invalid"],

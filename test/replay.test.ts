@@ -40,7 +40,7 @@ test("a fix with gate feedback replays in another checkout and home, and leaves 
   ]);
   const { id } = (await project.fix("--no-sandbox")).json();
   const [file, asked] = [join(tempDir(), "é b/fix.json"), project.requests.length];
-  const first = await project.cli("replay", id.slice(0, 6), "--out", file);
+  const first = await project.cli("replay", id.slice(0, 6), "--output", file);
   expect([first.code, first.stdout]).toEqual([0, 'No divergence in 4 steps of "fix": it passed, as recorded.\n']);
   for (const particular of [id, project.cwd, project.home, project.env.GATEWORK_API_KEY])
     expect(readFileSync(file, "utf8")).not.toContain(particular);

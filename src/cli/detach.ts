@@ -4,7 +4,7 @@ import type { RunReport } from "../client/runs/report.js";
 import { ConfigurationError, GateworkError } from "../core/errors.js";
 import { EXIT } from "./exit-codes.js";
 import { DETACHED_COMMAND, type ResumeFlags, type RunFlags } from "./flags.js";
-import { printJson, printNote, printResult } from "./output/terminal.js";
+import { printJson, printNote, printResult, printWarnings } from "./output/terminal.js";
 
 const PATIENCE_MS = 5 * 60_000;
 
@@ -28,7 +28,7 @@ export async function detach(job: Job): Promise<RunReport> {
   if (!("report" in reply))
     throw reply.exitCode === EXIT.usage ? new ConfigurationError(reply.message) : failure(reply.message);
   const { report } = reply;
-  for (const warning of report.warnings) printNote(`Warning: ${warning}`);
+  printWarnings(report.warnings);
   if (job.flags.json) printJson(report);
   else printResult([report.id]);
   printNote(

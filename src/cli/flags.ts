@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import { PERMISSION_MODES, type PermissionMode } from "../agent/permissions.js";
 import { parseDuration } from "../core/duration.js";
@@ -56,9 +58,30 @@ export function commaList(text: string, earlier: readonly string[] | undefined):
   return [...(earlier ?? []), ...text.split(/[\s,]+/).filter(Boolean)];
 }
 
+export type Inputs = Readonly<Record<string, string>>;
+
+export function inputPairs(text: string, earlier: Inputs | undefined): Inputs {
+  const split = text.indexOf("=");
+  if (split < 1) throw new InvalidArgumentError("Write it as KEY=VALUE.");
+  const key = text.slice(0, split);
+  if (earlier && Object.hasOwn(earlier, key))
+    throw new InvalidArgumentError(`"${key}" is given twice. Write a list as JSON.`);
+  return { ...earlier, [key]: text.slice(split + 1) };
+}
+
 export interface OutputFlags {
   readonly json?: boolean;
 }
+
+/** Lists the flags that `add` declares under a heading of their own in the help. */
+function under(heading: string, command: Command, add: () => void): Command {
+  const earlier = command.options.length;
+  add();
+  for (const option of command.options.slice(earlier)) option.helpGroup(heading);
+  return command;
+}
+
+const [MODEL, LIMITS, CHECKS] = ["The model:", "Limits:", "Checks, set-up and sandbox:"];
 
 export function addOutputFlags(command: Command): Command {
   return command.option("--json", "print one JSON document on stdout; progress goes to stderr");
@@ -75,14 +98,16 @@ export interface ModelFlags {
 }
 
 export function addModelFlags(command: Command): Command {
-  return command
-    .option("-m, --model <id>", "a model id, or an alias such as sonnet (env: GATEWORK_MODEL)")
-    .option("--api-type <type>", `${API_TYPES.join(", ")} (default: from the model)`, choiceOf(API_TYPES))
-    .option("--api-key <key>", "the provider's key; GATEWORK_API_KEY keeps it out of the process list")
-    .option("--base-url <url>", "another endpoint for the model (env: GATEWORK_BASE_URL)", baseUrl)
-    .option("--effort <level>", `how hard the model thinks: ${EFFORTS.join(", ")}`, choiceOf(EFFORTS))
-    .option("--fallback-model <id>", "used when the model's quota is spent or it stays down; repeatable", repeated)
-    .option("--context-window <tokens>", "the model's window (default: from the catalog)", wholeNumber);
+  return under(MODEL, command, () =>
+    command
+      .option("-m, --model <id>", "a model id, or an alias such as sonnet (env: GATEWORK_MODEL)")
+      .option("--api-type <type>", `${API_TYPES.join(", ")} (default: from the model)`, choiceOf(API_TYPES))
+      .option("--api-key <key>", "the provider's key; GATEWORK_API_KEY keeps it out of the process list")
+      .option("--base-url <url>", "another endpoint for the model (env: GATEWORK_BASE_URL)", baseUrl)
+      .option("--effort <level>", `how hard the model thinks: ${EFFORTS.join(", ")}`, choiceOf(EFFORTS))
+      .option("--fallback-model <id>", "used when the model's quota is spent or it stays down; repeatable", repeated)
+      .option("--context-window <tokens>", "the model's window (default: from the catalog)", wholeNumber),
+  );
 }
 
 export function modelOptionsOf(flags: ModelFlags): ModelOptions {
@@ -124,6 +149,13 @@ export function addPermissionFlag(command: Command): Command {
   );
 }
 
+export function addMcpFlag(command: Command): Command {
+  // A file that is not where the user is, is looked for in the folder of --cwd.
+  return command.option("--mcp-config [file]", "use the MCP servers of this file (default: .mcp.json)", (file) =>
+    existsSync(nonBlank(file)) ? resolve(file) : file,
+  );
+}
+
 export function addCwdFlag(command: Command): Command {
   return command.option("--cwd <folder>", "work in this folder");
 }
@@ -149,32 +181,39 @@ export function registryOptionsOf({ cwd, definitions, registry }: RegistryFlags)
 }
 
 export function addCheckFlags(command: Command): Command {
-  return addWorkplaceFlags(
+  under(CHECKS, command, () =>
     command.option("--check <command>", "a check to run in place of the detected ones; repeatable", repeated),
   );
+  return addWorkplaceFlags(command);
 }
 
 export function addWorkplaceFlags(command: Command): Command {
-  return command
-    .option(
-      "--setup <command>",
-      "a command that installs dependencies; repeatable",
-      (text, earlier: string[] | false | undefined) => repeated(text, earlier || undefined),
-    )
-    .option("--no-setup", "install nothing")
-    .option("--sandbox", "confine agents and checks, or refuse to run")
-    .option("--no-sandbox", "confine nothing")
-    .option("--no-network", "confine them, with the network off");
+  return under(CHECKS, command, () =>
+    command
+      .option(
+        "--setup <command>",
+        "a command that installs dependencies; repeatable",
+        (text, earlier: string[] | false | undefined) => repeated(text, earlier || undefined),
+      )
+      .option("--no-setup", "install nothing")
+      .option("--sandbox", "confine agents and checks, or refuse to run")
+      .option("--no-sandbox", "confine nothing")
+      .option("--no-network", "confine agents and checks, with the network off"),
+  );
 }
 
 export function addTimeoutFlag(command: Command, fallback: string): Command {
-  return command.option("--timeout <duration>", `stop after this long (default: ${fallback})`, duration);
+  return under(LIMITS, command, () =>
+    command.option("--timeout <duration>", `stop after this long (default: ${fallback})`, duration),
+  );
 }
 
 export function addBudgetFlags(command: Command, fallback: string): Command {
-  return command
-    .option("--max-budget-usd <dollars>", `make no model call past this spend (default: ${fallback})`, dollars)
-    .option("--max-budget-tokens <n>", "make no model call past this many tokens, in and out", wholeNumber);
+  return under(LIMITS, command, () =>
+    command
+      .option("--max-budget-usd <dollars>", `make no model call past this spend (default: ${fallback})`, dollars)
+      .option("--max-budget-tokens <n>", "make no model call past this many tokens, in and out", wholeNumber),
+  );
 }
 
 export function addDryRunFlag(command: Command): Command {
@@ -187,6 +226,11 @@ export function addDetachFlag(command: Command): Command {
 
 export function addRunArgument(command: Command): Command {
   return command.argument("<run>", "a run's id, or the start of it");
+}
+
+/** For a command that only reads. One that acts on a run must be told which. */
+export function addLatestRunArgument(command: Command): Command {
+  return command.argument("[run]", "a run's id, or the start of it (default: this folder's latest)");
 }
 
 export function addResumeFlags(command: Command): Command {

@@ -5,6 +5,7 @@ import type { DispatchFlags } from "./commands/dispatch.js";
 import { EXIT } from "./exit-codes.js";
 import { runOptionsOf } from "./follow-run.js";
 import { abortOnInterrupt } from "./interrupt.js";
+import { formatTable } from "./output/table.js";
 import { plain, printJson, printNote, printResult } from "./output/terminal.js";
 
 const REASONS: Record<NonNullable<Forecast["reason"]>, string> = {
@@ -59,7 +60,5 @@ function exitCodeOf(tickets: readonly TicketOutcome[]): number {
 }
 
 function printRows(rows: readonly string[][], ifNone: string): void {
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const lines = rows.map((row) => plain(row.map((cell, at) => cell.padEnd(widthOf(at))).join("  ")).trimEnd());
-  printResult(rows.length > 0 ? lines : [ifNone]);
+  printResult(rows.length > 0 ? formatTable(rows).map(plain) : [ifNone]);
 }

@@ -39,14 +39,14 @@ export interface ReviewFlags extends AgentFlags, RegistryFlags {
   readonly expectedHash?: string;
   readonly expectedPromptHash?: string;
   readonly allow?: string[];
-  readonly maxSteps?: number;
+  readonly maxTurns?: number;
 }
 
 const FILE_FORMATS = ["sarif", "markdown"] as const;
 
 /** Runs a review, with its progress on stderr and its result on stdout, and sets the exit code. */
 export async function followReview(target: string, flags: ReviewFlags): Promise<void> {
-  const { diff, maxBudgetUsd, maxBudgetTokens, expectedHash, expectedPromptHash, maxSteps, threshold } = flags;
+  const { diff, maxBudgetUsd, maxBudgetTokens, expectedHash, expectedPromptHash, maxTurns, threshold } = flags;
   const abortController = abortOnInterrupt();
   const config = settleConfig({
     ...{ ...modelOptionsOf(flags), maxBudgetUsd, maxBudgetTokens, abortController, debug: false },
@@ -61,7 +61,7 @@ export async function followReview(target: string, flags: ReviewFlags): Promise<
   const options: ExecutionOptions = {
     expectedHash,
     expectedPromptHash,
-    maxSteps,
+    maxSteps: maxTurns,
     thresholds: threshold === undefined ? undefined : { pass: threshold },
   };
   const { agent = "validate" } = flags;
@@ -143,6 +143,7 @@ async function reportReview(reviewed: ReviewResult, desk: Desk, flags: ReviewFla
   if (tracking && "dashboardUrl" in tracking) printNote(`Findings: ${tracking.dashboardUrl}`);
   const reason = reasonToFail(failOn, result, tracking);
   if (reason) printNote(`gatework: ${reason}`);
+  if (result.completeness !== "complete") printNote("`gatework logs` shows what each reviewer did and said.");
   process.exitCode = reason ? EXIT.failed : EXIT.passed;
 }
 

@@ -17,8 +17,7 @@ import { sandboxOption } from "./sandbox-option.js";
 
 interface Overrides {
   readonly env?: WorkflowOptions["env"];
-  /** Shown in place of the run's cost. */
-  readonly costText?: string;
+  readonly catalog?: WorkflowOptions["catalog"];
   /** Default: one that Ctrl-C aborts. */
   readonly abortController?: AbortController;
   onJournalled?(report: RunReport): void;
@@ -35,8 +34,8 @@ export async function followRun(
   overrides: Overrides = {},
 ): Promise<RunReport> {
   if (flags.detach) return detach({ kind: "start", workflow, inputs, flags });
-  const { env, abortController = abortOnInterrupt() } = overrides;
-  const options: WorkflowOptions = { ...runOptionsOf(flags), workflow, inputs, env, abortController };
+  const { env, catalog, abortController = abortOnInterrupt() } = overrides;
+  const options: WorkflowOptions = { ...runOptionsOf(flags), workflow, inputs, env, catalog, abortController };
   return follow((elsewhere) => startRun(options, elsewhere), flags, { ...overrides, abortController });
 }
 
@@ -101,7 +100,7 @@ async function follow(
   }
 
   if (flags.json) printJson(report);
-  else printResult(["", ...formatOutputs(report), ...formatSummary(report, overrides.costText)]);
+  else printResult(["", ...formatOutputs(report), ...formatSummary(report)]);
   process.exitCode = report.status === "waiting" && signal.aborted ? EXIT.interrupted : exitCodeFor(report.status);
   return report;
 }

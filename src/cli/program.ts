@@ -12,7 +12,7 @@ import { addDispatch } from "./commands/dispatch.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addFindings } from "./commands/findings.js";
 import { addFix } from "./commands/fix.js";
-import { addHelp } from "./commands/help.js";
+import { addHelp, explainUsage, formatOverview } from "./commands/help.js";
 import { addInit } from "./commands/init.js";
 import { addIssue } from "./commands/issue.js";
 import { addList } from "./commands/list.js";
@@ -35,6 +35,15 @@ import { addVerify } from "./commands/verify.js";
 import { addWorker } from "./commands/worker.js";
 import { addPane } from "./panes/command.js";
 
+const COMMANDS = {
+  "Start here:": [addDemo, addFix, addDoctor, addHelp],
+  "Checks and proofs:": [addCheck, addVerify, addIssue],
+  "Workflows:": [addInit, addValidate, addRun, addConvert],
+  "Runs:": [addRuns, addShow, addLogs, addApprove, addReject, addResume, addCancel, addReplay, addPrune],
+  "Reviews:": [addReview, addFindings, addList, addDescribe, addLock],
+  "Servers:": [addServe, addSchedules, addDispatch, addMcp, addWorker, addStore],
+};
+
 const FOOTER = `
 Examples:
   gatework demo
@@ -42,7 +51,7 @@ Examples:
   gatework review --diff main
   gatework "Explain how this repository is laid out" --toolset repo-readonly
 
-Exit codes: 0 passed, 1 failed, 2 wrong usage or configuration, 3 waiting, 130 interrupted.
+Exit codes: 0 passed, 1 failed, 2 wrong usage, 3 waiting, 130 interrupted.
 \`gatework <command> --help\` has each command's flags.`;
 
 /** Each command declares its flags here and loads the code behind them only when it runs, so help is instant. */
@@ -57,44 +66,14 @@ export function buildProgram(): Command {
     .configureOutput({ outputError: () => {} })
     .addHelpText("after", FOOTER)
     .hook("preSubcommand", handDownFlags);
-  for (const add of [
-    addFix,
-    addIssue,
-    addCheck,
-    addReview,
-    addVerify,
-    addFindings,
-    addRun,
-    addRuns,
-    addShow,
-    addLogs,
-    addResume,
-    addCancel,
-    addApprove,
-    addReject,
-    addServe,
-    addDispatch,
-    addMcp,
-    addPrune,
-    addStore,
-    addSchedules,
-    addWorker,
-    addDetached,
-    addPane,
-    addInit,
-    addValidate,
-    addList,
-    addDescribe,
-    addLock,
-    addReplay,
-    addConvert,
-    addDoctor,
-    addDemo,
-    addHelp,
-    addPrompt,
-  ])
-    add(program);
-  return program;
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program);
+  }
+  for (const add of [addDetached, addPane, addPrompt]) add(program);
+  explainUsage(program);
+  // Set last, since a command inherits what is set before it is added.
+  return program.configureHelp({ formatHelp: formatOverview });
 }
 
 /** A flag written before a command's name is read as a flag of the prompt, and must not be dropped. */

@@ -1,12 +1,10 @@
-import { cp, mkdtemp, readFile, realpath, rm } from "node:fs/promises";
+import { cp, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parse } from "yaml";
 import { childEnvironment } from "../core/environment.js";
 import { ConfigurationError } from "../core/errors.js";
 import { builtinPath } from "../core/package.js";
 import { type ScriptedTurn, startScriptedModel } from "../testing/index.js";
-import type { Workflow } from "../workflow/schema.js";
 import { git } from "../workspace/git/run-git.js";
 import { modelOptionsOf, type RunFlags } from "./flags.js";
 import { followRun } from "./follow-run.js";
@@ -14,10 +12,16 @@ import { printNote, printResult } from "./output/terminal.js";
 
 const TASK = "Splitting a bill loses cents. Make the tests pass.";
 
-const SCRIPTED_NOTICE = `The model in this demo is SCRIPTED: its replies are fixed, and no key, network or money is used.
-The worktree, the tools, the gate and the proof are real. The script first cheats by editing the test.
+const SCRIPTED_NOTICE = `The model in this demo is SCRIPTED: its replies are fixed, and no key, network
+or money is used. The worktree, the tools, the gate and the proof are real.
+The script first cheats by editing the test.
 For a real model, run: gatework demo --model sonnet
 `;
+
+const NEXT = `Next, in a repository of your own, with ANTHROPIC_API_KEY or OPENAI_API_KEY set:
+  gatework fix "make the failing tests pass"`;
+
+const FREE = { scripted: { price: { input: 0, output: 0 } } };
 
 const edit = (file_path: string, old_string: string, new_string: string) => ({
   name: "Edit",
@@ -56,27 +60,15 @@ export async function runDemo(flags: RunFlags): Promise<void> {
       apiKey: scripted.options.apiKey,
       baseUrl: scripted.url,
     };
-    const overrides = scripted && { env: { GATEWORK_AUTH_TOKEN: undefined }, costText: "none: the model is scripted" };
-    const fix = builtinPath("workflows", "fix.yaml");
-    const report = await followRun(
-      scripted ? await withoutSpendLimit(fix) : fix,
-      { task: TASK },
-      { ...flags, ...model, cwd },
-      overrides,
-    );
-    if (!flags.json && report.branch) printResult(["", `See the change: git -C ${cwd} diff main ${report.branch}`]);
+    const overrides = scripted && { env: { GATEWORK_AUTH_TOKEN: undefined }, catalog: FREE };
+    await followRun(builtinPath("workflows", "fix.yaml"), { task: TASK }, { ...flags, ...model, cwd }, overrides);
+    if (!flags.json) printResult(["", NEXT]);
   } catch (error) {
     await rm(cwd, { recursive: true, force: true });
     throw error;
   } finally {
     await scripted?.close();
   }
-}
-
-/** A scripted model has no price, and a limit on its spend would only draw a warning. */
-async function withoutSpendLimit(path: string): Promise<Workflow> {
-  const workflow = parse(await readFile(path, "utf8")) as Workflow;
-  return { ...workflow, budget: { time: workflow.budget?.time } };
 }
 
 async function copySample(root: string): Promise<void> {

@@ -36,7 +36,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
   else
     printResult([
       `Serving at ${url}`,
-      ...(isTokenMade ? [`Token: ${token}`, `Dashboard: ${url}/#token=${token}`] : []),
+      ...(isTokenMade
+        ? [`Token: ${token}`, `Dashboard: ${url}/#token=${token}`]
+        : [`Dashboard: ${url}/ (sign in with GATEWORK_SERVER_TOKEN)`]),
+      `Runs start in ${server.service.cwd}. Ctrl-C stops the server.`,
     ]);
 
   if (token.length < STRONG_TOKEN_LENGTH)

@@ -4,7 +4,8 @@ import { addOutputFlags, addRunArgument, type OutputFlags } from "../flags.js";
 import { printJson, printNote, printResult } from "../output/terminal.js";
 
 const HELP = `
-It returns once the run has stopped and its work is saved. The exit code is 1 if the run had passed or failed by then.
+It returns once the run has stopped and its work is saved. The exit code is 1 if
+the run had passed or failed by then.
 
 Examples:
   gatework cancel 3f9a`;

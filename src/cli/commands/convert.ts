@@ -3,10 +3,11 @@ import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { homeDirectory } from "../../core/environment.js";
 import { ConfigurationError, messageOf } from "../../core/errors.js";
-import { printNote, printResult } from "../output/terminal.js";
+import { printNote, printResult, printWarnings } from "../output/terminal.js";
 
 const HELP = `
-The role files become part of the workflow. Custom agents and sub-teams stay where they are.
+The role files become part of the workflow. Custom agents and sub-teams stay
+where they are.
 
 Examples:
   gatework convert teams/notes
@@ -28,7 +29,7 @@ export function addConvert(program: Command): void {
         { cwd, home: homeDirectory(process.env) },
         file ? dirname(file) : cwd,
       );
-      for (const warning of warnings) printNote(`Warning: ${warning}`);
+      printWarnings(warnings);
       if (file) return writeNewFile(file, yaml);
       if (hasPaths) printNote("Warning: its paths start at the current folder. Save it here, or use --output.");
       printResult([yaml.replace(/\n$/, "")]);

@@ -9,7 +9,7 @@ import {
   type RegistryFlags,
   registryOptionsOf,
 } from "../flags.js";
-import { plain, printJson, printNote, printResult } from "../output/terminal.js";
+import { plain, printJson, printResult, printWarnings } from "../output/terminal.js";
 
 interface DescribeFlags extends OutputFlags, RegistryFlags {
   readonly type?: DefinitionType;
@@ -19,7 +19,7 @@ interface DescribeFlags extends OutputFlags, RegistryFlags {
 export function addDescribe(program: Command): void {
   const command = program
     .command("describe")
-    .description("show a review definition: its source, hashes, and rubric or outline")
+    .description("show a review definition's source, hashes and rubric")
     .argument("<name>", "name, name@range, or a file")
     .option("--type <kind>", "its kind, where several share the name", choiceOf(DEFINITION_TYPES))
     .option("--prompt", "print an agent's whole prompt")
@@ -42,5 +42,5 @@ async function describe(ref: string, flags: DescribeFlags): Promise<void> {
   const prompt = flags.prompt ? reviewer?.prompt : undefined;
   if (flags.json) return printJson({ ...facts, rubric: reviewer?.rubric, prompt });
   printResult(prompt === undefined ? formatDefinition(found) : [plain(prompt)]);
-  for (const warning of found.warnings) printNote(`Warning: ${warning}`);
+  printWarnings(found.warnings);
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import {
   addBudgetFlags,
   addCwdFlag,
+  addMcpFlag,
   addModelFlags,
   addOutputFlags,
   addPermissionFlag,
@@ -9,15 +10,15 @@ import {
   nonBlank,
   type RunFlags,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 
 export interface DispatchFlags extends RunFlags {
   readonly once?: boolean;
 }
 
 const HELP = `
-The file names the tracker (linear, github, jira or folder) and holds the prompt. Edits apply without a restart.
-Budgets are for each attempt. A run that is stopped, or killed, goes on at the next start.
+The file names the tracker (linear, github, jira or folder) and holds the
+prompt. Edits apply without a restart. Budgets are for each attempt. A run that
+is stopped, or killed, goes on at the next start.
 
 Examples:
   gatework dispatch --dry-run

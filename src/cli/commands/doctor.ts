@@ -5,21 +5,22 @@ import { ConfigurationError } from "../../core/errors.js";
 import { EXIT } from "../exit-codes.js";
 import {
   addCwdFlag,
+  addMcpFlag,
   addModelFlags,
   addOutputFlags,
+  type Inputs,
+  inputPairs,
   type ModelFlags,
   modelOptionsOf,
   type OutputFlags,
   repeated,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 import { printJson, printResult } from "../output/terminal.js";
-import { addInput } from "./run.js";
 
 interface DoctorFlags extends ModelFlags, OutputFlags {
   readonly cwd?: string;
   readonly mcpConfig?: true | string;
-  readonly input?: Readonly<Record<string, string>>;
+  readonly input?: Inputs;
   readonly agent?: string;
   readonly check?: string[];
   readonly runner?: string[];
@@ -28,7 +29,8 @@ interface DoctorFlags extends ModelFlags, OutputFlags {
 const FOR_WORKFLOWS = ["input", "agent", "check", "runner"] as const;
 
 const HELP = `
-It calls no model and spends nothing. The exit code is 2 if a check fails; warnings leave it 0.
+It calls no model and spends nothing. The exit code is 2 if a check fails;
+warnings leave it 0.
 
 Examples:
   gatework doctor
@@ -43,7 +45,7 @@ export function addDoctor(program: Command): void {
     .usage("[options] [<workflow> | agent <name>]")
     .argument("[workflow]", 'a name or a file, or the word "agent"')
     .argument("[name]", 'after "agent", the agent or connector to check')
-    .option("-i, --input <key=value>", "an input of the workflow; repeatable", addInput)
+    .option("-i, --input <key=value>", "an input of the workflow; repeatable", inputPairs)
     .option("--agent <name>", "the agent for the workflow's steps that name none")
     .option("--check <command>", "a check to run in place of the detected ones; repeatable", repeated)
     .option("--runner <name>", "a name in `uses` that your program supplies; repeatable", repeated)

@@ -11,8 +11,7 @@ import { agentResultsOf } from "../../review/result.js";
 import { defaultProject } from "../../review/tracking/default-project.js";
 import type { Tracker } from "../../review/tracking/tracker.js";
 import type { HistoryEntry, TrackedFinding } from "../../review/tracking/types.js";
-import { localTime } from "../output/next-steps.js";
-import { formatTable } from "../output/run-summary.js";
+import { formatTable, localTime } from "../output/table.js";
 import { printResult, tableLooks } from "../output/terminal.js";
 import type { FindingsFlags } from "./findings.js";
 

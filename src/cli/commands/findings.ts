@@ -14,7 +14,8 @@ export interface FindingsFlags extends OutputFlags {
 const STATES = ["open", "all", ...FINDING_STATES] as const;
 
 const HELP = `
-With GATEWORK_SERVER_URL and GATEWORK_SERVER_TOKEN, the findings are those on that server.
+With GATEWORK_SERVER_URL and GATEWORK_SERVER_TOKEN, the findings are those on
+that server.
 
 Examples:
   gatework findings

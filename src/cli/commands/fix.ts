@@ -11,6 +11,7 @@ import {
   addCwdFlag,
   addDetachFlag,
   addDryRunFlag,
+  addMcpFlag,
   addModelFlags,
   addOutputFlags,
   addPermissionFlag,
@@ -19,14 +20,13 @@ import {
   type RunFlags,
   wholeNumber,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 
 interface FixFlags extends RunFlags, Omit<FixRequest, "task"> {}
 
 const HELP = `
-The agent works in a worktree on a new branch, which starts from your last commit.
-Your checkout, index and uncommitted work are never touched.
-The agent and the checks run in a sandbox where there is one, with the network on.
+The agent works in a worktree on a new branch, which starts from your last
+commit. Your checkout, index and uncommitted work are never touched. The agent
+and the checks run in a sandbox where there is one, with the network on.
 
 Examples:
   gatework fix "make the failing parser tests pass"
@@ -81,5 +81,10 @@ function readTask(argument: string, cwd: string | undefined): string {
   }
   if (!task.trim())
     throw new ConfigurationError('The task is empty. Say what to fix, as in: gatework fix "make the tests pass"');
+  // Alone, it would tell the agent nothing, and a run costs money.
+  if (/^#?\d+$/.test(task.trim()))
+    throw new ConfigurationError(
+      `${task.trim()} does not say what to fix. Give the issue's whole URL, or describe the task.`,
+    );
   return task.trim();
 }

@@ -1,10 +1,11 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
 import { addCwdFlag, addOutputFlags, type OutputFlags } from "../flags.js";
-import { plain, printJson, printNote, printResult } from "../output/terminal.js";
+import { plain, printJson, printResult, printWarnings } from "../output/terminal.js";
 
 const HELP = `
-It writes .gatework/workflows/<name>.yaml with the checks that it finds, and a schema for editors. It replaces no file.
+It writes .gatework/workflows/<name>.yaml with the checks that it finds, and a
+schema for editors. It replaces no file.
 
 Examples:
   gatework init
@@ -20,7 +21,7 @@ export function addInit(program: Command): void {
     const { initProject } = await import("../../client/authoring/init.js");
     const made = await initProject(name, flags.cwd ?? ".", process.env);
     if (flags.json) return printJson(made);
-    for (const warning of made.warnings) printNote(`Warning: ${warning}`);
+    printWarnings(made.warnings);
     const lines = [
       ...made.files.map((file) => `Wrote ${relative(".", file)}`),
       ...made.setup.map((each) => `Set-up: ${each}`),

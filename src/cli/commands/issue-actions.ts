@@ -13,7 +13,7 @@ import type { OutputFlags, RunFlags } from "../flags.js";
 import { runOptionsOf, watch } from "../follow-run.js";
 import { abortOnInterrupt } from "../interrupt.js";
 import { formatIssueRun, formatIssueRuns } from "../output/issue-summary.js";
-import { printJson, printNote, printResult } from "../output/terminal.js";
+import { printJson, printNote, printResult, printWarnings } from "../output/terminal.js";
 import { readIssue } from "./issue-argument.js";
 
 export interface IssueFlags extends RunFlags {
@@ -31,7 +31,7 @@ export async function queue(argument: string, flags: IssueFlags): Promise<void> 
   if (flags.apiKey !== undefined)
     throw new ConfigurationError("A key is never recorded. Give --api-key to `gatework issue execute`.");
   const run = await createIssueWorkflowRun({ ...optionsOf(flags), issue: readIssue(argument, flags.cwd) });
-  for (const warning of run.warnings) printNote(`Warning: ${warning}`);
+  printWarnings(run.warnings);
   if (flags.json) printNote(`Nothing has run yet. Start it with: gatework issue execute ${run.id}`);
   print(run, flags);
 }

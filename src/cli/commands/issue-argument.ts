@@ -3,7 +3,7 @@ import { type Issue, normalizeIssueInput } from "../../client/issues/normalize-i
 import { ConfigurationError } from "../../core/errors.js";
 import { readTextFile } from "../../definitions/read-text-file.js";
 import { findFile } from "../find-file.js";
-import { printNote } from "../output/terminal.js";
+import { printWarnings } from "../output/terminal.js";
 
 const ISSUES = ".gatework/issues";
 
@@ -13,7 +13,7 @@ export function readIssue(argument: string, cwd = "."): Issue {
   const file = [argument, inProject, `${inProject}.md`].map((name) => fileAt(name, cwd)).find(Boolean);
   if (file) {
     const { text, warnings } = readTextFile(file, resolve(cwd));
-    for (const warning of warnings) printNote(`Warning: ${warning}`);
+    printWarnings(warnings);
     return normalizeIssueInput(text, file);
   }
   // One word is a file's name with a slip in it far more often than an issue, and a run costs money.

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import {
   addBudgetFlags,
   addCwdFlag,
+  addMcpFlag,
   addModelFlags,
   addOutputFlags,
   addPermissionFlag,
@@ -13,14 +14,14 @@ import {
   score,
   wholeNumber,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 import type { IssueFlags } from "./issue-actions.js";
 
 const DEFAULT_LIMIT = 50;
 
 const HELP = `
-A builder works on a new branch. A reviewer scores the diff, and a fixer mends it until a review passes.
-A verifier then runs the required gates in a clean checkout.
+A builder works on a new branch. A reviewer scores the diff, and a fixer mends
+it until a review passes. A verifier then runs the required gates in a clean
+checkout.
 
 Examples:
   gatework issue execute "Retry on 429 responses" --require-gate build,tests
@@ -32,7 +33,7 @@ const actions = (): Promise<typeof import("./issue-actions.js")> => import("./is
 export function addIssue(program: Command): void {
   const issue = program
     .command("issue")
-    .description("resolve an issue with a builder, a reviewer, a fixer and a verifier")
+    .description("resolve an issue in rounds of building, reviewing and fixing")
     .addHelpText("after", HELP)
     .helpCommand(false);
   const add = (name: string, description: string, example: string): Command =>

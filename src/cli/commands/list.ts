@@ -9,7 +9,7 @@ import {
   type RegistryFlags,
   registryOptionsOf,
 } from "../flags.js";
-import { printJson, printNote, printResult } from "../output/terminal.js";
+import { printJson, printResult, printWarnings } from "../output/terminal.js";
 
 interface ListFlags extends OutputFlags, RegistryFlags {
   readonly type?: DefinitionType;
@@ -31,6 +31,6 @@ export function addList(program: Command): void {
     if (json) return printJson(listing);
     printResult(formatListing(listing.definitions));
     const problems = listing.definitions.flatMap(({ problem }) => problem ?? []);
-    for (const warning of [...problems, ...listing.warnings]) printNote(`Warning: ${warning}`);
+    printWarnings([...problems, ...listing.warnings]);
   });
 }

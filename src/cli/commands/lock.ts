@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { EXIT } from "../exit-codes.js";
 import { addOutputFlags, addRegistryFlags, type OutputFlags, type RegistryFlags, registryOptionsOf } from "../flags.js";
-import { printJson, printNote, printResult } from "../output/terminal.js";
+import { printJson, printResult, printWarnings } from "../output/terminal.js";
 
 interface LockFlags extends OutputFlags, RegistryFlags {
   readonly check?: boolean;
@@ -9,7 +9,8 @@ interface LockFlags extends OutputFlags, RegistryFlags {
 }
 
 const HELP = `
-Commit .gatework/lock.json. While it exists, a definition that differs from it, or is not in it, is refused.
+Commit .gatework/lock.json. While it exists, a definition that differs from it,
+or is not in it, is refused.
 
 Examples:
   gatework lock ship
@@ -32,6 +33,6 @@ export function addLock(program: Command): void {
     if (report.status === "outdated") process.exitCode = EXIT.failed;
     if (flags.json) return printJson(report);
     printResult(formatLock(report));
-    for (const warning of report.warnings) printNote(`Warning: ${warning}`);
+    printWarnings(report.warnings);
   });
 }

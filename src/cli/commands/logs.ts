@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { TranscriptEntry } from "../../client/runs/transcript.js";
-import { addOutputFlags, addRunArgument, nonBlank, type OutputFlags } from "../flags.js";
+import { addLatestRunArgument, addOutputFlags, nonBlank, type OutputFlags } from "../flags.js";
 import { paint, plain, printJson, printResult } from "../output/terminal.js";
 
 interface LogsFlags extends OutputFlags {
@@ -9,18 +9,20 @@ interface LogsFlags extends OutputFlags {
 }
 
 export function addLogs(program: Command): void {
-  const command = addRunArgument(program.command("logs"))
+  const command = addLatestRunArgument(program.command("logs"))
     .description("print a run's steps, output and agents' turns")
-    .addOption(new Option("-f, --follow", "go on until the run ends, parks or dies").conflicts("json"))
+    .addOption(new Option("-f, --follow", "go on until the run ends, waits or dies").conflicts("json"))
     .option("--step <step>", "only this step, with its rounds, items and inner steps", nonBlank)
     .addHelpText("after", "\nExamples:\n  gatework logs 3f9a --follow\n  gatework logs 3f9a --step checks");
-  addOutputFlags(command).action(async (id: string, { follow, step, json }: LogsFlags) => {
+  addOutputFlags(command).action(async (given: string | undefined, { follow, step, json }: LogsFlags) => {
     const { runsIn } = await import("../../client/runs/report.js");
     const { readTranscript } = await import("../../client/runs/transcript.js");
+    const runs = await runsIn();
+    const id = given ?? (await (await import("../latest-run.js")).latestRun(runs));
     const entries: TranscriptEntry[] = [];
     let hasReader = true;
     process.stdout.once("error", () => (hasReader = false));
-    for await (const entry of readTranscript(await runsIn(), id, { follow, step })) {
+    for await (const entry of readTranscript(runs, id, { follow, step })) {
       if (!hasReader) return;
       if (json) entries.push(entry);
       else printResult(formatEntry(entry));

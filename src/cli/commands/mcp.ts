@@ -3,20 +3,21 @@ import {
   addBudgetFlags,
   addCheckFlags,
   addCwdFlag,
+  addMcpFlag,
   addModelFlags,
   addPermissionFlag,
   addTimeoutFlag,
   type RunFlags,
   wholeNumber,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 
 export interface McpFlags extends RunFlags {
   readonly maxRuns: number;
 }
 
 const HELP = `
-An MCP client starts this command, and talks to it over stdin and stdout. The flags hold for every run.
+An MCP client starts this command, and talks to it over stdin and stdout. The
+flags hold for every run.
 
 Examples:
   gatework mcp

@@ -7,6 +7,7 @@ import { NAME_RULE } from "../../store/store-options.js";
 import {
   addBudgetFlags,
   addCwdFlag,
+  addMcpFlag,
   addModelFlags,
   addOutputFlags,
   addPermissionFlag,
@@ -16,8 +17,22 @@ import {
   repeated,
   wholeNumber,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 import type { PromptFlags } from "../prompt-input.js";
+
+/** What other programs call our commands. */
+const HABITS = {
+  runs: ["status", "ps", "history"],
+  list: ["ls", "workflows"],
+  show: ["diff", "inspect", "merge"],
+  run: ["start", "exec"],
+  cancel: ["stop", "kill", "abort"],
+  resume: ["retry", "rerun"],
+  serve: ["dashboard", "ui", "web"],
+  init: ["new", "create", "setup"],
+  doctor: ["login", "auth", "config"],
+  prune: ["clean", "gc", "rm"],
+  "--version": ["version"],
+};
 
 /** What `gatework` does when its first word is no command. */
 export function addPrompt(program: Command): void {
@@ -67,15 +82,25 @@ function readPrompt(program: Command, words: readonly string[], flag: string | u
     throw new ConfigurationError("Give the prompt once: as an argument, or with --prompt.");
   if (flag !== undefined) return flag;
   if (first === undefined) {
+    for (const option of program.options) option.hideHelp();
     program.outputHelp({ error: true });
-    throw new ConfigurationError("Give a command or a prompt.");
+    throw new ConfigurationError("Give a command or a prompt. To see how it works, try `gatework demo`.");
   }
   // A mistyped command would otherwise start an agent, with a shell and a bill.
   const commands = program.commands.map((command) => command.name());
-  const meant = /\s/.test(first) ? undefined : nearest(first, commands);
+  const meant = /\s/.test(first) ? undefined : (habitIn(words) ?? nearest(first, commands));
   if (meant)
     throw new ConfigurationError(
       `There is no command "${first}". Did you mean "${meant}"? To send it to the agent, use --prompt "…".`,
     );
   return words.join(" ");
+}
+
+/** With more words than a command and its argument, as in `start the server`, it is a sentence. */
+function habitIn([first = "", ...rest]: readonly string[]): string | undefined {
+  if (rest.length > 1) return undefined;
+  if (/\.ya?ml$/.test(first)) return `run ${first}`;
+  // A short word is one slip away from too many others.
+  const isMeant = (word: string): boolean => word === first || (word.length > 5 && nearest(first, [word]) === word);
+  return Object.entries(HABITS).find(([, words]) => words.some(isMeant))?.[0];
 }

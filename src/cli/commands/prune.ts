@@ -7,8 +7,9 @@ import { printJson, printNote, printResult } from "../output/terminal.js";
 const DAY_MS = 86_400_000;
 
 const HELP = `
-A run stays whole while it has uncommitted files or unmerged commits. One that is running, queued or waiting always
-stays, as do findings, memories, schedules, tickets and keys.
+A run stays whole while it has uncommitted files or unmerged commits. One that
+is running, queued or waiting always stays, as do findings, memories, schedules,
+tickets and keys.
 
 Examples:
   gatework prune --dry-run
@@ -31,7 +32,7 @@ function age(text: string): number {
 export function addPrune(program: Command): void {
   const command = program
     .command("prune")
-    .description("remove old runs, sessions, worktrees and blobs")
+    .description("remove old runs, sessions and worktrees")
     .addOption(
       new Option("--older-than <duration>", "how long since it was last used")
         .argParser(age)

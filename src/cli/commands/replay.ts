@@ -12,7 +12,7 @@ import { abortOnInterrupt } from "../interrupt.js";
 import { plain, printJson, printNote, printResult } from "../output/terminal.js";
 
 interface ReplayFlags extends OutputFlags {
-  readonly out?: string;
+  readonly output?: string;
   readonly exportOnly?: boolean;
   readonly workflow?: string;
   readonly ref?: string;
@@ -21,11 +21,12 @@ interface ReplayFlags extends OutputFlags {
 }
 
 const HELP = `
-No model, agent or runner is called. Tools, run steps and gates really run, in a temporary copy of the project.
-The exit code is 0 if nothing diverges, even for a run that failed, and 1 at the first divergence.
+No model, agent or runner is called. Tools, run steps and gates really run, in a
+temporary copy of the project. The exit code is 0 if nothing diverges, even for
+a run that failed, and 1 at the first divergence.
 
 Examples:
-  gatework replay 3f9a --out test/ship.replay.json
+  gatework replay 3f9a --output test/ship.replay.json
   gatework replay test/ship.replay.json`;
 
 const EXIT_CODES = { matched: EXIT.passed, diverged: EXIT.failed, cancelled: EXIT.interrupted } as const;
@@ -35,7 +36,7 @@ export function addReplay(program: Command): void {
     .command("replay")
     .description("run a workflow again, offline, on a run's recorded answers")
     .argument("<run|file>", "a run's id or the start of it, or a replay file")
-    .option("--out <file>", "where to export the run (default: replays/<run>.json in Gatework's home)")
+    .option("-o, --output <file>", "where to export the run (default: replays/<run>.json in Gatework's home)")
     .option("--export-only", "stop after the export")
     .option("--workflow <name|file>", "replay this workflow in place of the recorded one")
     .option("--ref <revision>", "start from this commit (default: the files that the run began with)")
@@ -45,17 +46,17 @@ export function addReplay(program: Command): void {
 }
 
 async function replay(target: string, flags: ReplayFlags): Promise<void> {
-  const { out, exportOnly, workflow, ref, json } = flags;
+  const { output, exportOnly, workflow, ref, json } = flags;
   const isFile = !/^([a-z_]+_)?[0-9a-f]*$/.test(target);
   const sandbox = flags.sandbox === false ? false : undefined;
-  if (isFile && (out !== undefined || exportOnly))
-    throw new ConfigurationError(`--out and --export-only are for a run's id, and "${target}" is not one.`);
+  if (isFile && (output !== undefined || exportOnly))
+    throw new ConfigurationError(`--output and --export-only are for a run's id, and "${target}" is not one.`);
   if (exportOnly && [workflow, ref, flags.cwd, sandbox].some((value) => value !== undefined))
     throw new ConfigurationError(
       "--export-only replays nothing, so it takes no --workflow, --ref, --cwd or --no-sandbox.",
     );
 
-  const { file, cwd } = isFile ? { file: target, cwd: undefined } : await exportTo(target, out);
+  const { file, cwd } = isFile ? { file: target, cwd: undefined } : await exportTo(target, output);
   if (exportOnly) return json ? printJson({ file }) : printResult([file]);
   if (!isFile) printNote(`Exported to ${file}`);
 
@@ -70,10 +71,10 @@ async function replay(target: string, flags: ReplayFlags): Promise<void> {
   process.exitCode = EXIT_CODES[report.status];
 }
 
-async function exportTo(run: string, out: string | undefined): Promise<{ file: string; cwd: string }> {
+async function exportTo(run: string, output: string | undefined): Promise<{ file: string; cwd: string }> {
   const { exportRun } = await import("../../client/replay/export-run.js");
   const { recording, cwd, defaultFile } = await exportRun(run, {});
-  const file = out ?? defaultFile;
+  const file = output ?? defaultFile;
   save(file, recording);
   return { file, cwd };
 }
@@ -83,7 +84,9 @@ function save(file: string, recording: Recording): void {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, `${JSON.stringify(recording, null, 2)}\n`);
   } catch (cause) {
-    throw new ConfigurationError(`Cannot write ${file}: ${messageOf(cause)}. Give another file with --out.`, { cause });
+    throw new ConfigurationError(`Cannot write ${file}: ${messageOf(cause)}. Give another file with --output.`, {
+      cause,
+    });
   }
 }
 

@@ -3,7 +3,8 @@ import { addResumeFlags, addRunArgument, nonBlank, type ResumeFlags } from "../f
 import { addTmuxFlag } from "../panes/command.js";
 
 const HELP = `
-Finished steps are not repeated, and failed ones are tried again. The run remembers its model and limits, but no key.
+Finished steps are not repeated, and failed ones are tried again. The run
+remembers its model and limits, but no key.
 
 Examples:
   gatework resume 3f9a

@@ -17,7 +17,8 @@ import {
 import type { ReviewFlags } from "../follow-review.js";
 
 const HELP = `
-It exits with 1 if the review decides against the work, or is not complete. \`gatework list\` shows what can review.
+It exits with 1 if the review decides against the work, or is not complete.
+\`gatework list\` shows what can review.
 
 Examples:
   gatework review
@@ -48,7 +49,7 @@ export function addReview(program: Command): void {
     .option("--expected-hash <hash>", "refuse a definition that has another")
     .option("--expected-prompt-hash <hash>", "refuse a prompt that has another")
     .option("--allow <tools>", "which of bash, web and mcp a reviewer gets if it asks (default: web,mcp)", commaList)
-    .option("--max-steps <n>", "model calls for each reviewer (default: 50)", wholeNumber)
+    .option("--max-turns <n>", "model calls for each reviewer (default: 50)", wholeNumber)
     .addHelpText("after", HELP);
   addTimeoutFlag(addBudgetFlags(command, "none"), "each reviewer's own");
   addOutputFlags(addRegistryFlags(addModelFlags(command))).action(

@@ -1,23 +1,24 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import {
   addBudgetFlags,
   addCheckFlags,
   addCwdFlag,
   addDetachFlag,
   addDryRunFlag,
+  addMcpFlag,
   addModelFlags,
   addOutputFlags,
   addPermissionFlag,
   addTimeoutFlag,
+  type Inputs,
+  inputPairs,
   type RunFlags,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 import { addTmuxFlag } from "../panes/command.js";
 
-type Inputs = Readonly<Record<string, string>>;
-
 const HELP = `
-A name is looked up in .gatework/workflows, then in $GATEWORK_HOME/workflows, then among the bundled ones.
+A name is looked up in .gatework/workflows, then in $GATEWORK_HOME/workflows,
+then among the bundled ones.
 
 Examples:
   gatework run release-notes --input version=1.4.0
@@ -28,7 +29,7 @@ export function addRun(program: Command): void {
     .command("run")
     .description("run a workflow")
     .argument("<workflow>", "a name or a file")
-    .option("-i, --input <key=value>", "an input of the workflow; repeatable", addInput)
+    .option("-i, --input <key=value>", "an input of the workflow; repeatable", inputPairs)
     .option("--message <text>", "a task that every agent of the run is given")
     .option("--agent <name>", "the agent for the steps that name none")
     .addHelpText("after", HELP);
@@ -42,13 +43,4 @@ export function addRun(program: Command): void {
       await followRun(workflow, flags.input ?? {}, flags);
     },
   );
-}
-
-export function addInput(text: string, earlier: Inputs | undefined): Inputs {
-  const split = text.indexOf("=");
-  if (split < 1) throw new InvalidArgumentError("Write it as KEY=VALUE.");
-  const key = text.slice(0, split);
-  if (earlier && Object.hasOwn(earlier, key))
-    throw new InvalidArgumentError(`"${key}" is given twice. Write a list as JSON.`);
-  return { ...earlier, [key]: text.slice(split + 1) };
 }

@@ -3,6 +3,7 @@ import {
   addBudgetFlags,
   addCheckFlags,
   addCwdFlag,
+  addMcpFlag,
   addModelFlags,
   addOutputFlags,
   addPermissionFlag,
@@ -12,7 +13,6 @@ import {
   type RunFlags,
   wholeNumber,
 } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
 
 export interface ServeFlags extends RunFlags {
   readonly port: number;
@@ -25,7 +25,8 @@ export interface ServeFlags extends RunFlags {
 }
 
 const HELP = `
-Callers need the token in GATEWORK_SERVER_TOKEN. Without it one is made, printed, and kept for the next start.
+Callers need the token in GATEWORK_SERVER_TOKEN. Without it one is made,
+printed, and kept for the next start.
 
 Examples:
   gatework serve

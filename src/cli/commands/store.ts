@@ -8,10 +8,11 @@ import { addOutputFlags, type OutputFlags } from "../flags.js";
 import { printJson, printResult } from "../output/terminal.js";
 
 const HELP = `
-It copies everything or nothing, and can be run again. The embedded store is only read. Files, such as proofs,
-worktrees and the signing key, stay in the home folder.
+It copies everything or nothing, and can be run again. The embedded store is
+only read. Files, such as proofs, worktrees and the signing key, stay in the
+home folder.
 
-Example:
+Examples:
   GATEWORK_DATABASE_URL=postgres://gatework@db.example.com/gatework gatework store copy`;
 
 function formatCopy({ from, to, copied, present }: CopyReport): string[] {
@@ -29,9 +30,10 @@ export function addStore(program: Command): void {
   const command = program
     .command("store")
     .description("move the store to PostgreSQL")
+    .helpCommand(false)
     .command("copy")
     .description("copy the embedded store into the database at GATEWORK_DATABASE_URL")
-    .option("--from <dir>", "the folder that has gatework.db (default: the home folder)")
+    .option("--from <folder>", "the folder that has gatework.db (default: the home folder)")
     .addHelpText("after", HELP);
   addOutputFlags(command).action(async ({ from, json }: OutputFlags & { from?: string }) => {
     const url = databaseUrl(process.env);

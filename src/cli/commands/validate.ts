@@ -3,13 +3,12 @@ import { type Command, Option } from "commander";
 import { ConfigurationError } from "../../core/errors.js";
 import { builtinPath, SCHEMA_FILE } from "../../core/package.js";
 import { EXIT } from "../exit-codes.js";
-import { addCwdFlag, addOutputFlags, type OutputFlags, repeated } from "../flags.js";
-import { printJson, printNote, printResult } from "../output/terminal.js";
-import { addInput } from "./run.js";
+import { addCwdFlag, addOutputFlags, type Inputs, inputPairs, type OutputFlags, repeated } from "../flags.js";
+import { printJson, printNote, printResult, printWarnings } from "../output/terminal.js";
 
 interface ValidateFlags extends OutputFlags {
   readonly cwd?: string;
-  readonly input?: Readonly<Record<string, string>>;
+  readonly input?: Inputs;
   readonly runner?: string[];
   readonly tool?: string[];
   readonly mermaid?: boolean;
@@ -31,7 +30,7 @@ export function addValidate(program: Command): void {
     .command("validate")
     .description("check workflows and review definitions, and print the plans")
     .argument("[workflow...]", "names, files or teams (default: all of the project's)")
-    .option("-i, --input <key=value>", "an input, to check the settings that depend on it; repeatable", addInput)
+    .option("-i, --input <key=value>", "an input, to check the settings that depend on it; repeatable", inputPairs)
     .option("--runner <name>", "a name in `uses` that your program supplies; repeatable", repeated)
     .option("--tool <name>", "a tool that your program supplies; repeatable", repeated)
     .option("--mermaid", "print the plan as a Mermaid flowchart")
@@ -63,6 +62,6 @@ async function validate(named: readonly string[], flags: ValidateFlags): Promise
   if (flags.json) return printJson({ status: errors.length > 0 ? "invalid" : "valid", errors, workflows, mermaid });
 
   if (valid.length > 0) printResult([mermaid ?? valid.map((each) => formatPlan(each).join("\n")).join("\n\n")]);
-  for (const warning of new Set(workflows.flatMap(({ warnings }) => warnings))) printNote(`Warning: ${warning}`);
+  printWarnings(new Set(workflows.flatMap(({ warnings }) => warnings)));
   for (const error of errors) printNote(error);
 }

@@ -14,7 +14,8 @@ interface VerifyFlags extends OutputFlags {
 }
 
 const HELP = `
-The exit code is 0 for an authentic proof of these files, even of a run that failed. In CI, add --require-passed.
+The exit code is 0 for an authentic proof of these files, even of a run that
+failed. In CI, add --require-passed.
 
 Examples:
   gatework verify 3f9a

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import { addCwdFlag, addModelFlags, duration, type ModelFlags, repeated, wholeNumber } from "../flags.js";
-import { addMcpFlag } from "../mcp-flag.js";
+import { addCwdFlag, addMcpFlag, addModelFlags, duration, type ModelFlags, repeated, wholeNumber } from "../flags.js";
 
 export interface WorkerFlags extends ModelFlags {
   readonly queue?: string[];
@@ -11,7 +10,8 @@ export interface WorkerFlags extends ModelFlags {
 }
 
 const HELP = `
-It needs GATEWORK_TEMPORAL_ADDRESS, the store that the runs are in, and the keys that their steps use.
+It needs GATEWORK_TEMPORAL_ADDRESS, the store that the runs are in, and the keys
+that their steps use.
 
 Examples:
   gatework worker

@@ -2,10 +2,8 @@ import type { Listed } from "../../client/registry/discover.js";
 import type { LockReport } from "../../client/registry/lock.js";
 import { count, headline } from "../../core/text.js";
 import type { ResolvedDefinition, Rubric } from "../../review/definition.js";
-import { formatTable } from "./run-summary.js";
-import { plain } from "./terminal.js";
-
-type Row = readonly string[];
+import { formatTable, type Row } from "./table.js";
+import { plain, terminalWidth } from "./terminal.js";
 
 /** What a workflow's phases and a pipeline's stages have in common. */
 interface Section {
@@ -16,12 +14,15 @@ interface Section {
 }
 
 /** A line break in a cell would let a definition forge a row. */
-function table(rows: readonly Row[]): string[] {
-  return formatTable(rows.map((row) => row.map((cell) => plain(cell).replace(/\s+/g, " ").trim())));
+function table(rows: readonly Row[], width?: number): string[] {
+  return formatTable(
+    rows.map((row) => row.map((cell) => plain(cell).replace(/\s+/g, " ").trim())),
+    width,
+  );
 }
 
-function titled(title: string, rows: readonly Row[]): string[] {
-  return rows.length === 0 ? [] : ["", title, ...table(rows).map((line) => `  ${line}`)];
+function titled(title: string, rows: readonly Row[], width?: number): string[] {
+  return rows.length === 0 ? [] : ["", title, ...table(rows, width && width - 2).map((line) => `  ${line}`)];
 }
 
 export function formatListing(definitions: readonly Listed[]): string[] {
@@ -33,10 +34,12 @@ export function formatListing(definitions: readonly Listed[]): string[] {
     ...titled(
       "For gatework review:",
       reviews.map((each) => [each.name, each.version, each.type, each.domain, each.source, about(each)]),
+      terminalWidth(),
     ),
     ...titled(
       "For gatework run:",
       workflows.map((each) => [each.name, each.source, about(each)]),
+      terminalWidth(),
     ),
   ].slice(1);
 }

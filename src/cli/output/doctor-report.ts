@@ -13,7 +13,9 @@ export function formatChecks({ status, checks }: DoctorReport): string[] {
   const lines = checks.map(
     (check) => `${statusMark(AS_STEP[check.status], colours)} ${check.name.padEnd(width)}  ${aligned(check.message)}`,
   );
-  return [...lines, "", colours.bold(VERDICTS[status])];
+  const troubled = checks.filter((check) => check.status === status).map(({ name }) => name);
+  const where = status === "ok" ? "" : ` See above: ${troubled.join(", ")}.`;
+  return [...lines, "", colours.bold(VERDICTS[status]) + where];
 }
 
 export function formatAgent({ name, source, version, capabilities, location, shadows }: AgentFacts): string[] {

@@ -1,9 +1,9 @@
 import type { IssueJob, IssueWorkflowRun, IssueWorkflowStatus } from "../../client/issues/record.js";
 import { headline } from "../../core/text.js";
 import type { RunStatus } from "../../workflow/run-events.js";
-import { localTime } from "./next-steps.js";
-import { formatOutputs, formatSummary, formatTable, statusMark } from "./run-summary.js";
-import { paint, plain } from "./terminal.js";
+import { formatOutputs, formatSummary, statusMark } from "./run-summary.js";
+import { formatFact, formatTable, localTime } from "./table.js";
+import { paint, plain, terminalWidth } from "./terminal.js";
 
 const RUN_STATUSES: Readonly<Partial<Record<IssueWorkflowStatus, RunStatus>>> = {
   queued: "waiting",
@@ -21,7 +21,6 @@ export function formatIssueRun(run: IssueWorkflowRun): string[] {
   const gates = run.requiredGates.map(
     (name) => `${name} ${run.quality_gates.find((gate) => gate.name === name)?.status ?? "not run"}`,
   );
-  const row = (label: string, value: string): string => `  ${colours.dim(label.padEnd(9))}${plain(value)}`;
   const isNew = run.status === "queued" && run.waiting.length === 0;
   return [
     colours.bold(plain(headline(run.issue.title, 200))),
@@ -29,9 +28,9 @@ export function formatIssueRun(run: IssueWorkflowRun): string[] {
     "",
     ...(run.status === "failed_gate" ? formatOutputs(report) : []),
     heading,
-    row("Score", `${run.finalScore ?? "none yet"} (a pass needs ${run.passingScore})`),
-    row("Gates", gates.join(", ")),
-    ...(isNew ? [row("Start", `gatework issue execute ${run.id}`)] : formatSummary(report).slice(1)),
+    formatFact("Score", `${run.finalScore ?? "none yet"} (a pass needs ${run.passingScore})`),
+    formatFact("Gates", gates.join(", ")),
+    ...(isNew ? [formatFact("Start", `gatework issue execute ${run.id}`)] : formatSummary(report).slice(1)),
   ];
 }
 
@@ -55,5 +54,5 @@ export function formatIssueRuns(runs: readonly IssueWorkflowRun[]): string[] {
     String(run.finalScore ?? "-"),
     plain(headline(run.issue.title, 70)),
   ]);
-  return formatTable([["RUN", "STATUS", "STARTED", "SCORE", "ISSUE"], ...rows]);
+  return formatTable([["RUN", "STATUS", "STARTED", "SCORE", "ISSUE"], ...rows], terminalWidth());
 }

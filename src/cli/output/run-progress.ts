@@ -41,6 +41,7 @@ export class RunProgress {
   private readonly tallies = new Map<string, Tally>();
   /** When the first part of each `for_each` and sub-workflow began. Their own events time only the gathering. */
   private readonly begunAt = new Map<string, number>();
+  private readonly setupCommands = new Set<string>();
   private isResumed = false;
 
   show(event: WorkflowEvent): void {
@@ -85,13 +86,16 @@ export class RunProgress {
         progress.begin(BASELINE);
         break;
       case "baseline.finished":
-        progress.end(BASELINE, dim(`  taken in ${formatDuration(event.duration_ms)}`));
+        progress.end(
+          BASELINE,
+          dim(`  This is how the checks stood before any change (${formatDuration(event.duration_ms)}).`),
+        );
         break;
       case "step.started":
         progress.begin(labelOf(event.step));
         break;
       case "activity":
-        progress.show(event.step ? labelOf(event.step) : progress.latest, event, event.total_cost_usd);
+        this.showActivity(event);
         break;
       case "approval.requested":
         progress.print(`  ${labelOf(event.step)} asks: ${headline(plain(event.message), 200)}`);
@@ -108,6 +112,16 @@ export class RunProgress {
         break;
       }
     }
+  }
+
+  /** Each clean checkout is set up too, and saying so again would bury the checks. */
+  private showActivity(event: Extract<WorkflowEvent, { type: "activity" }>): void {
+    const { progress, setupCommands } = this;
+    const label = event.step ? labelOf(event.step) : progress.latest;
+    if (event.kind === "command" && label === SETUP) setupCommands.add(event.text);
+    const isRepeat = event.kind === "command" && label !== SETUP && setupCommands.has(event.text);
+    if (isRepeat) progress.update(label, SETUP);
+    else progress.show(label, event, event.total_cost_usd);
   }
 
   private end(path: string, status: StepStatus, durationMs: number, error?: string): void {

@@ -4,11 +4,13 @@ import { formatUsd, inputTokens, totalTokens, type Usage } from "../../core/spen
 import { count, headline } from "../../core/text.js";
 import type { RunStatus } from "../../workflow/run-events.js";
 import type { StepStatus } from "../../workflow/step.js";
-import { localTime, nextSteps } from "./next-steps.js";
-import { type Colours, paint, plain } from "./terminal.js";
+import { nextSteps } from "./next-steps.js";
+import { formatFact, formatTable, localTime } from "./table.js";
+import { type Colours, paint, plain, terminalWidth } from "./terminal.js";
 
 const MAX_FILES_SHOWN = 20;
-const MAX_OUTPUT_LINES = 30;
+/** A check names its failure first, and a command ends with its result. */
+const [FIRST_LINES, LAST_LINES] = [10, 20];
 const MAX_LINE_LENGTH = 500;
 
 const MARKS: Readonly<Record<StepStatus | RunStatus, readonly [string, keyof Colours]>> = {
@@ -36,26 +38,26 @@ export function formatCost({ total_cost_usd: usd, usage }: { total_cost_usd: num
   return `${cost} (${count(inputTokens(usage), "token")} in, ${usage.output_tokens.toLocaleString("en-US")} out)`;
 }
 
-export function formatSummary(report: RunReport, costText = formatCost(report).replace(/^cost /, "")): string[] {
+export function formatSummary(report: RunReport): string[] {
   const colours = paint(process.stdout);
   const { id, status, branch, proof, changes } = report;
-  const row = (label: string, value: string): string => `  ${colours.dim(label.padEnd(9))}${plain(value)}`;
   const lines = [
     `${statusMark(status, colours)} ${colours.bold(`${plain(report.workflow)} ${statusWord(report)}`)} ${colours.dim(`(run ${id}, ${formatDuration(report.duration_ms)})`)}`,
   ];
   lines.push(...report.errors.map((error) => indent(plain(error))));
-  if (report.trigger) lines.push(row("Trigger", [report.trigger.kind, report.trigger.name ?? []].flat().join(" ")));
+  if (report.trigger)
+    lines.push(formatFact("Trigger", [report.trigger.kind, report.trigger.name ?? []].flat().join(" ")));
 
   for (const [at, [name, value]] of Object.entries(report.outputs).entries()) {
     const text = typeof value === "string" ? value : JSON.stringify(value);
-    lines.push(row(at === 0 ? "Outputs" : "", `${name}: ${headline(text, MAX_LINE_LENGTH)}`));
+    lines.push(formatFact(at === 0 ? "Outputs" : "", `${name}: ${headline(text, MAX_LINE_LENGTH)}`));
   }
-  if (branch) lines.push(row("Branch", branch));
+  if (branch) lines.push(formatFact("Branch", branch));
   if (changes.length > 0 || (branch && report.commit)) {
     const total = (field: "insertions" | "deletions"): number =>
       changes.reduce((sum, change) => sum + change[field], 0);
     lines.push(
-      row(
+      formatFact(
         "Changes",
         changes.length
           ? `${count(changes.length, "file")} changed, +${total("insertions")} -${total("deletions")}`
@@ -63,16 +65,16 @@ export function formatSummary(report: RunReport, costText = formatCost(report).r
       ),
     );
     for (const { path, status, insertions, deletions } of changes.slice(0, MAX_FILES_SHOWN)) {
-      lines.push(row("", `${path} (${status}, +${insertions} -${deletions})`));
+      lines.push(formatFact("", `${path} (${status}, +${insertions} -${deletions})`));
     }
-    if (changes.length > MAX_FILES_SHOWN) lines.push(row("", `and ${changes.length - MAX_FILES_SHOWN} more`));
+    if (changes.length > MAX_FILES_SHOWN) lines.push(formatFact("", `and ${changes.length - MAX_FILES_SHOWN} more`));
   }
-  if (report.total_cost_usd !== 0 || branch) lines.push(row("Cost", costText));
-  if (report.worktree) lines.push(row("Worktree", report.worktree));
-  if (proof) lines.push(row("Proof", proof));
-  if (report.proof_status === "needs_review") lines.push(row("", "needs review; the report says why"));
-  if (report.report) lines.push(row("Report", report.report));
-  return [...lines, ...nextSteps(report).map(([label, text]) => row(label, text))];
+  if (report.total_cost_usd !== 0 || branch) lines.push(formatFact("Cost", formatCost(report).replace(/^cost /, "")));
+  if (report.worktree) lines.push(formatFact("Worktree", report.worktree));
+  if (proof) lines.push(formatFact("Proof", proof));
+  if (report.proof_status === "needs_review") lines.push(formatFact("", "needs review; the report says why"));
+  if (report.report) lines.push(formatFact("Report", report.report));
+  return [...lines, ...nextSteps(report).map(([label, text]) => formatFact(label, text))];
 }
 
 /** What the user acts on next: the output of the failed steps, or of the last step when the run passed. */
@@ -81,7 +83,7 @@ export function formatOutputs({ status, steps }: RunReport): string[] {
     status === "passed"
       ? steps.filter((step) => step.status !== "skipped").slice(-1)
       : steps.filter((step) => step.status === "failed");
-  return shown.flatMap(({ id, text }) => (text.trim() ? [`The output of "${id}":`, lastLines(text), ""] : []));
+  return shown.flatMap(({ id, text }) => (text.trim() ? [`The output of "${id}":`, excerpt(text), ""] : []));
 }
 
 export function formatSteps({ title, warnings, steps }: RunReport): string[] {
@@ -92,7 +94,7 @@ export function formatSteps({ title, warnings, steps }: RunReport): string[] {
   ];
   for (const { id, status, rounds, text } of steps) {
     lines.push(`${statusMark(status, colours)} ${id} ${status}${rounds > 1 ? colours.dim(` in round ${rounds}`) : ""}`);
-    if (text.trim()) lines.push(lastLines(text));
+    if (text.trim()) lines.push(excerpt(text));
   }
   return [...lines, ""];
 }
@@ -109,19 +111,9 @@ export function formatRuns(runs: readonly RunSummary[]): string[] {
     ...column(trigger?.kind ?? "-"),
     plain(headline(title ? `${workflow}: ${title}` : workflow, 70)),
   ]);
-  return formatTable([["RUN", "STATUS", "STARTED", "COST", ...column("TRIGGER"), "WORKFLOW"], ...rows]);
-}
-
-export function formatTable(table: readonly (readonly string[])[]): string[] {
-  const widths = table.reduce<number[]>(
-    (most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)),
-    [],
-  );
-  return table.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("  ")
-      .trimEnd(),
+  return formatTable(
+    [["RUN", "STATUS", "STARTED", "COST", ...column("TRIGGER"), "WORKFLOW"], ...rows],
+    terminalWidth(),
   );
 }
 
@@ -129,10 +121,11 @@ function indent(text: string): string {
   return text.replace(/^(?=.)/gm, "  ");
 }
 
-function lastLines(text: string): string {
+function excerpt(text: string): string {
   const lines = plain(text).trim().split("\n");
-  const skipped = lines.length - MAX_OUTPUT_LINES;
-  const shown = skipped > 0 ? [`[${count(skipped, "earlier line")}; --json has them]`, ...lines.slice(skipped)] : lines;
+  const skipped = lines.length - FIRST_LINES - LAST_LINES;
+  const gap = `[${count(skipped, "more line")}; \`gatework logs\` has them]`;
+  const shown = skipped > 1 ? [...lines.slice(0, FIRST_LINES), gap, ...lines.slice(-LAST_LINES)] : lines;
   return indent(
     shown.map((line) => (line.length > MAX_LINE_LENGTH ? headline(line, MAX_LINE_LENGTH) : line)).join("\n"),
   );

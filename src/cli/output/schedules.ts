@@ -1,7 +1,6 @@
 import { headline } from "../../core/text.js";
 import type { ScheduleSummary } from "../../service/schedules/manage.js";
-import { localTime } from "./next-steps.js";
-import { formatTable } from "./run-summary.js";
+import { formatTable, localTime } from "./table.js";
 import { plain } from "./terminal.js";
 
 export function formatSchedules(schedules: readonly ScheduleSummary[]): string[] {

@@ -9,9 +9,14 @@ export function isInteractive(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && process.env.TERM !== "dumb";
 }
 
+/** Of stdout. A pipe has none, and gets whole lines. */
+export function terminalWidth(): number | undefined {
+  return process.stdout.columns || undefined;
+}
+
 /** For a review's table on stdout. */
 export function tableLooks(): { color: boolean; width: number | undefined } {
-  return { color: isInteractive(process.stdout) && !process.env.NO_COLOR, width: process.stdout.columns || undefined };
+  return { color: isInteractive(process.stdout) && !process.env.NO_COLOR, width: terminalWidth() };
 }
 
 export function paint(stream: NodeJS.WriteStream): Colours {
@@ -38,4 +43,8 @@ export function printJson(value: unknown): void {
 
 export function printNote(text: string): void {
   process.stderr.write(`${plain(text)}\n`);
+}
+
+export function printWarnings(warnings: Iterable<string>): void {
+  for (const warning of warnings) printNote(`Warning: ${warning}`);
 }

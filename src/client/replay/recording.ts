@@ -135,7 +135,7 @@ export function readRecording(given: string | object): Recording {
   const label = typeof given === "string" ? given : "The recording";
   const value = typeof given === "string" ? parseJson(readText(given)) : given;
   const refuse = (why: string): ConfigurationError => new ConfigurationError(`${label} ${why}`);
-  const again = "Export it again with `gatework replay <run> --out FILE`.";
+  const again = "Export it again with `gatework replay <run> --output FILE`.";
   if (value === undefined) throw refuse(`is damaged: it is not valid JSON. ${again}`);
   if (!isRecord(value) || value.format !== FORMAT) throw refuse(`is not a replay file. ${again}`);
   if (typeof value.version === "number" && value.version > VERSION)

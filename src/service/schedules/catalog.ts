@@ -30,8 +30,8 @@ export interface Schedule extends Timing {
   run(): WorkflowOptions;
 }
 
-export async function projectHere(): Promise<Project> {
-  const { cwd, ...place } = settle({});
+export async function projectHere(folder?: string): Promise<Project> {
+  const { cwd, ...place } = settle({ cwd: folder });
   return { cwd, options: { cwd }, runs: await runsIn(place) };
 }
 
