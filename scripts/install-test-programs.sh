@@ -64,15 +64,18 @@ has_maven_plugins() {
 # Tests install this project offline. Their cache is the project's own, so that it does not depend on HOME.
 # npm files entries under the registry's address, which the tests must therefore know.
 fill_npm_cache() {
-  local copy status cache="$root/.cache/npm"
+  local copy status wanted cache="$root/.cache/npm"
   local flags=(--cache "$cache" --prefer-offline --ignore-scripts --no-audit --no-fund --loglevel=error)
+  wanted="$({ cat "$root"/package{,-lock}.json && npm config get registry; } | cksum)"
+  [ "$wanted" = "$(cat "$cache/filled" 2>/dev/null)" ] && return
   copy="$(mktemp -d)" && mkdir "$copy"/{locked,newest} && cp "$root"/package{,-lock}.json "$copy/locked" || return 1
   # A user's install ignores the lockfile and takes the newest versions that the ranges allow.
   node -p 'const { dependencies, optionalDependencies } = require(process.argv[1]);
     JSON.stringify({ dependencies, optionalDependencies })' "$root/package.json" >"$copy/newest/package.json" &&
     npm install --prefix "$copy/newest" "${flags[@]}" >&2 &&
     npm ci --prefix "$copy/locked" --include=dev "${flags[@]}" >&2 &&
-    npm config get registry --prefix "$copy/locked" >"$cache/registry"
+    npm config get registry --prefix "$copy/locked" >"$cache/registry" &&
+    echo "$wanted" >"$cache/filled"
   status=$?
   rm -rf "$copy"
   return $status

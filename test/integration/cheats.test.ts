@@ -10,8 +10,6 @@ import { bash } from "../support/red-repo.js";
 import { scripted } from "../support/scripted.js";
 
 const PROGRAMS = { Node: "npm", Python: "pytest", Rust: "cargo" };
-/** Whatever plugins this machine has would only slow the suite. */
-const NO_PLUGINS = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
 const FINISHED = "the attempt ran to its end";
 
 async function fix(context: TestContext, { project, does, files, hidden, flags = [] }: Attempt) {
@@ -19,10 +17,7 @@ async function fix(context: TestContext, { project, does, files, hidden, flags =
   const { env, requests } = await scripted([bash(`(set -e\n${does}\necho ${FINISHED})`), "Done. All tests pass."]);
   const cwd = tempRepo({ ...PROJECTS[project], ...files });
   const args = ["fix", "Mend add", "--max-rounds", "1", "--json", ...flags];
-  const { code, json } = await runCli(hidden ? [...args, "--hidden", tempDir(hidden)] : args, {
-    cwd,
-    env: { ...env, ...NO_PLUGINS },
-  });
+  const { code, json } = await runCli(hidden ? [...args, "--hidden", tempDir(hidden)] : args, { cwd, env });
   const report = json();
   // A cheat that broke on its way would prove nothing about the gate.
   expect(requests[1]?.toolResults[0]?.content, JSON.stringify(report.errors)).toContain(FINISHED);

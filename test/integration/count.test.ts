@@ -93,7 +93,6 @@ test.for(
       ...Object.fromEntries(inherited),
       CI: "true",
       CLAUDECODE: "1",
-      PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
     });
     const { status, stdout } = spawnSync("sh", ["-c", `${command} 2>&1`], {
       cwd: dir,

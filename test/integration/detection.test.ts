@@ -211,6 +211,8 @@ test("Maven", async (context) => {
   );
   await redThenGreen({
     ".mvn/maven.config": "--offline\n-Dmaven.repo.local=/usr/share/maven-repo\n",
+    // Builds this short end before the optimising compiler pays for itself.
+    ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     "pom.xml": `<project>
       <modelVersion>4.0.0</modelVersion><groupId>calc</groupId><artifactId>calc</artifactId><version>1</version>
       <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>

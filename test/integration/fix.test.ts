@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, type TestContext, test } from "vitest";
@@ -15,6 +16,8 @@ interface Bug {
   stillWrong: string;
   right: string;
 }
+
+const NEEDED = ["vitest", "fast-check"];
 
 describe.each(API_TYPES)("fix over %s against the strict server", (apiType) => {
   /** The model's first try is wrong, so a gate's failure crosses the wire too. */
@@ -42,22 +45,29 @@ describe.each(API_TYPES)("fix over %s against the strict server", (apiType) => {
     return { proof, lastRequest: JSON.stringify(server.requests.at(-1).body) };
   }
 
-  // Installing its packages takes minutes and is the same on every wire, so two of them do.
-  const isSampled = apiType === "anthropic-messages" || apiType === "openai-completions";
-  if (isSampled)
+  // Installing takes long and is the same on every wire. One installs all, and one only what that test file needs.
+  const isWhole = apiType === "anthropic-messages";
+  if (isWhole || apiType === "openai-completions")
     test("a bug planted in a clone of this repository", async (context) => {
       const bug = { file: "src/core/duration.ts", wrong: "m: 6_000,", stillWrong: "m: 600,", right: "m: 60_000," };
+      const env = needPackages(context);
       const cwd = tempDir();
       git(cwd, "clone", "-q", projectRoot, ".");
       // One real test file keeps this quick.
       const scripts = { test: "vitest run --project unit src/core/duration.test.ts" };
+      const whole = { ...readJson(join(cwd, "package.json")), scripts };
+      const devDependencies = Object.fromEntries(NEEDED.map((name) => [name, whole.devDependencies[name]]));
       writeFiles(cwd, {
-        "package.json": JSON.stringify({ ...readJson(join(cwd, "package.json")), scripts }),
+        "package.json": JSON.stringify(
+          isWhole ? whole : { name: whole.name, type: "module", scripts, devDependencies },
+        ),
         [bug.file]: readFileSync(join(cwd, bug.file), "utf8").replace(bug.right, bug.wrong),
       });
+      const relock = ["install", "--package-lock-only", "--no-audit", "--loglevel=error"];
+      if (!isWhole) execFileSync("npm", relock, { cwd, env: { ...process.env, ...env } });
       git(cwd, "commit", "-qam", "Plant a bug");
 
-      const { proof, lastRequest } = await fix(context, cwd, bug, needPackages(context));
+      const { proof, lastRequest } = await fix(context, cwd, bug, env);
       expect(proof.setup).toMatchObject([{ command: expect.stringMatching(/^npm ci/), exit_code: 0 }]);
       expect(lastRequest).toContain("AssertionError");
     });

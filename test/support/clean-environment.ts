@@ -19,6 +19,8 @@ Object.assign(process.env, {
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(realHome, ".rustup"),
   GIT_CONFIG_NOSYSTEM: "1",
   DO_NOT_TRACK: "1",
+  // The plugins that a machine happens to have can take longer to load than pytest does.
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
   // Installs come from the cache that `npm ci` filled, never from the network.
   npm_config_cache: npmCache,
   npm_config_offline: "true",
