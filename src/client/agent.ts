@@ -1,6 +1,12 @@
 import { Conversation } from "../agent/conversation.js";
 import type { AgentRunResult, Emit, QueryResult, SDKMessage, SDKResultMessage } from "../agent/events.js";
-import { type AgentOptions, checkAgentOptions, SESSION_RULES, type SessionOptions } from "../agent/options.js";
+import {
+  AGENT_RULES,
+  type AgentOptions,
+  checkAgentOptions,
+  SESSION_RULES,
+  type SessionOptions,
+} from "../agent/options.js";
 import type { PermissionMode } from "../agent/permissions.js";
 import { underProfile, VERIFICATION_GATE } from "../agent/profiles/profiles.js";
 import { type Prompt, promptBlocks } from "../agent/prompt.js";
@@ -13,6 +19,7 @@ import { checkOptions, overlay, rule } from "../core/check-options.js";
 import { Deadline } from "../core/deadline.js";
 import { BusyError, ConfigurationError } from "../core/errors.js";
 import type { ApiType, Message } from "../core/messages.js";
+import { isRecord } from "../core/values.js";
 import { apiTypeOf, checkModelChange } from "../models/resolve-model.js";
 import { jobsAt } from "./jobs/lazy-jobs.js";
 import { improving } from "./retro/improving.js";
@@ -264,6 +271,13 @@ export interface RunInput<Output = unknown> {
 }
 
 function agentFor<Output>(caller: string, input: RunInput<Output>): Agent<Output> {
+  const misplaced = isRecord(input) && Object.keys(input).find((name) => Object.hasOwn(AGENT_RULES, name));
+  if (misplaced || !isRecord(input)) {
+    const call = caller.replace("()", `({ prompt, options: { ${misplaced || "…"} } })`);
+    throw new ConfigurationError(
+      `${misplaced ? `"${misplaced}" belongs in options` : `${caller} takes one object`}. Write ${call}.`,
+    );
+  }
   // The agent has more to say about a wrong prompt than a rule would.
   checkOptions<RunInput>(caller, input, { prompt: ["a prompt", () => true], options: rule.object });
   return new Agent(input.options);

@@ -12,7 +12,7 @@ function factOf<Fact>(families: Families<Fact>, id: string): Fact | undefined {
 }
 
 /** The newest of each line that the price table knows, so that a dollar budget holds. */
-const ALIASES: ReadonlyMap<string, string> = new Map([
+export const ALIASES: ReadonlyMap<string, string> = new Map([
   ["sonnet", "claude-sonnet-5-5"],
   ["opus", "claude-opus-5-5"],
   ["haiku", "claude-haiku-5-5"],

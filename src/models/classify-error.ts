@@ -1,6 +1,8 @@
 import { HttpError, type ResponseHead, retryAfterMs } from "../core/http.js";
+import { nearest } from "../core/suggest.js";
 import { headline } from "../core/text.js";
 import { parseJson } from "../core/values.js";
+import { ALIASES } from "./catalog.js";
 import { ModelError, type ModelErrorKind } from "./model.js";
 import { GEMINI_QUOTA, QUOTA } from "./quota.js";
 import { asCount, asRecord, asText } from "./vendor-values.js";
@@ -116,7 +118,7 @@ function explain(target: Callee, kind: ModelErrorKind, what: string, said: strin
   // Servers quote the key that they refuse. It goes before the text is cut, so that no part of it is left.
   const quoted = headline(withoutSecrets(said, target).replace(/[\s\p{Cc}]+/gu, " "), 500);
   const detail = quoted && `: ${quoted.replace(/\.$/, "")}`;
-  return `${target.baseURL.host} ${what}${detail}. ${nextStep(target, kind)}`;
+  return `${target.baseURL.host} ${what}${detail}. ${nextStep(target, kind, said)}`;
 }
 
 function withoutSecrets(text: string, { credential, secrets = [] }: Callee): string {
@@ -132,7 +134,7 @@ function withoutMarkup(body: string): string {
   return body.trimStart().startsWith("<") ? body.replace(/<(style|script)\b.*?<\/\1>|<[^<>]*>/gis, " ") : body;
 }
 
-function nextStep({ id, apiType, credential, proxyHost }: Callee, kind: ModelErrorKind): string {
+function nextStep({ id, apiType, credential, proxyHost }: Callee, kind: ModelErrorKind, said: string): string {
   switch (kind) {
     case "authentication":
       return credential
@@ -146,7 +148,10 @@ function nextStep({ id, apiType, credential, proxyHost }: Callee, kind: ModelErr
     case "server":
       return "Try again later, or choose another model.";
     case "network":
-      return proxyHost ? "Check the proxy, its login and NO_PROXY." : "Check the network and the base URL.";
+      if (proxyHost) return "Check the proxy, its login and NO_PROXY.";
+      return said.includes("ECONNREFUSED")
+        ? "Nothing listens there. Start the model's server, or check the base URL."
+        : "Check the network and the base URL.";
     case "stalled":
       return "If the model is only slow, raise streamIdleTimeoutMs or streamProgressTimeoutMs.";
     case "context_overflow":
@@ -155,8 +160,10 @@ function nextStep({ id, apiType, credential, proxyHost }: Callee, kind: ModelErr
       return "Ask again without the earlier thinking, or start a new session.";
     case "image_rejected":
       return "Leave the image out, or choose a model that takes images.";
-    case "not_found":
-      return `Check the model id (${id}), the base URL and the API type (${apiType}).`;
+    case "not_found": {
+      const meant = nearest(id, ALIASES.keys());
+      return `Check the model id (${id}), the base URL and the API type (${apiType}).${meant ? ` Did you mean --model ${meant}?` : ""}`;
+    }
     case "invalid_request":
       return `Check that ${id} is served on ${apiType} and can use tools.`;
   }

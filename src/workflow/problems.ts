@@ -10,14 +10,16 @@ export interface Problem {
   readonly message: string;
 }
 
+const MAPPING = "a mapping of keys to values";
+
 const NOUNS: Readonly<Record<string, string>> = {
   string: "text",
   int: "a whole number",
   number: "a number",
   boolean: "true or false",
   array: "a list",
-  object: "a mapping of keys to values",
-  record: "a mapping of keys to values",
+  object: MAPPING,
+  record: MAPPING,
 };
 
 /** Parses `value`, which stands at `place`. Each fault is added to `problems`, worded for the author. */
@@ -43,7 +45,10 @@ export function parseAt<Schema extends z.ZodType>(
     // A misspelt key is one fault, not an unknown key and a missing one.
     if (issue.code === "unrecognized_keys" || meant.has(issue.path.join("."))) continue;
     const at = [...place, ...issue.path];
-    const message = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message;
+    let message = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message;
+    const isNoMapping = issue.code === "invalid_type" && message.endsWith(MAPPING);
+    const keys = isNoMapping ? keysAt(schema, issue.path) : [];
+    if (keys.length > 0) message += `. Its keys are: ${keys.join(", ")}`;
     const key = at.findLast((part) => typeof part === "string");
     problems.push({
       place: at,

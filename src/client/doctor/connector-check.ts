@@ -43,6 +43,7 @@ export function stateOf(name: string, connector: Connector, env: Environment, wr
   const ready = actions.filter((_, at) => !problems[at]);
   if (ready.length === actions.length) return ok("set up.");
   const state = ready.length > 0 ? `set up for ${ready.join(", ")} only.` : "not set up.";
-  const message = redactor(keysIn({}, secrets))([state, ...new Set(problems.filter(Boolean))].join(" "));
+  const advice = problems.flatMap((problem) => problem?.replace(`${connector.title} is not set up. `, "") ?? []);
+  const message = redactor(keysIn({}, secrets))([state, ...new Set(advice)].join(" "));
   return (ready.length > 0 ? warn : fail)(message);
 }

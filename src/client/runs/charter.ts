@@ -173,8 +173,11 @@ function requireRepository(
   }
 }
 
+/** Workflows are read from the user's own folder, so one that is not committed is not left out. */
+const READ_IN_PLACE = /(^|\/)\.gatework\/(workflows\/[^/]+\.ya?ml$|workflow\.schema\.json$)/;
+
 async function warnOfUncommitted(repository: Repository): Promise<string[]> {
-  const paths = await uncommittedPaths(repository);
+  const paths = (await uncommittedPaths(repository)).filter((path) => !READ_IN_PLACE.test(path));
   if (paths.length === 0) return [];
   const names = `${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ", …" : ""}`;
   return [

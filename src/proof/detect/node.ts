@@ -61,7 +61,7 @@ async function testCommand(project: Project, folder: string, manifest: Manifest,
 
 /** The work may add the project's first dependency, and a gate's checkout must then install it. */
 function ifDependencies(install: string): string {
-  return `if grep -Eq '"(d|devD|optionalD|peerD)ependencies"' package.json; then ${install}; fi`;
+  return `if grep -qi 'dependencies" *:' package.json; then ${install}; fi`;
 }
 
 export function parseManifest(text: string): Manifest {
