@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
 import { type Environment, keysIn } from "../core/environment.js";
-import { ConfigurationError, DefinitionError, GateworkError, messageOf } from "../core/errors.js";
+import { adviseOn, ConfigurationError, DefinitionError, GateworkError, messageOf } from "../core/errors.js";
 import { redactor } from "../core/redact.js";
 import { IntegrityError, PreflightError } from "../review/errors.js";
 import { EXIT } from "./exit-codes.js";
@@ -34,8 +34,9 @@ function wordsFor(error: unknown, env: Environment): string {
     const message = withoutValues(error.message.replace(/^error: /, "")).replace(/\n\((.*)\)$/, ". $1");
     return `${message.replace(/(?<![.?])$/, ".")} See --help.`;
   }
-  const hint = error instanceof GateworkError ? "" : "\nSet GATEWORK_DEBUG=1 to see where this happened.";
-  return (env.GATEWORK_DEBUG && error instanceof Error && error.stack) || messageOf(error) + hint;
+  const isKnown = error instanceof GateworkError || adviseOn(error) !== messageOf(error);
+  const hint = isKnown ? "" : "\nSet GATEWORK_DEBUG=1 to see where this happened.";
+  return (env.GATEWORK_DEBUG && error instanceof Error && error.stack) || adviseOn(error) + hint;
 }
 
 /** Commander quotes what was typed, and any value may be a key: `--apikey=…` is only an unknown option to it. */

@@ -74,6 +74,19 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
+export function isDiskFull(error: unknown): boolean {
+  // Git and other programs can only be known by their words.
+  return /\b(ENOSPC|EDQUOT)\b|No space left on device|Disk quota exceeded|Out of diskspace/.test(messageOf(error));
+}
+
+/** The message, with the next step where the fault is the disk's and the message does not give one. */
+export function adviseOn(error: unknown): string {
+  const message = messageOf(error);
+  if (error instanceof StoreError) return message;
+  if (isDiskFull(error)) return `${message.replace(/\.$/, "")}. Free some disk space.`;
+  return codeOf(error) === "EROFS" ? `${message}. Make it writable, or choose another folder.` : message;
+}
+
 /** For a `catch` where it is no fault that another process got there first. */
 export function unlessBusy(error: unknown): undefined {
   if (!(error instanceof BusyError)) throw error;

@@ -3,6 +3,9 @@ import type { Driver, Handle, SqlValue, Statement } from "./sqlite-driver.js";
 /** How long to wait for another process's lock. It is well under a lease, so that a wait cannot cost one. */
 export const BUSY_TIMEOUT_MS = 10_000;
 
+/** SQLite's default, which every store has. */
+export const PAGE_BYTES = 4096;
+
 /**
  * One SQLite connection, which prepares each statement once. Its methods throw the driver's own errors.
  *

@@ -1,11 +1,12 @@
-import { accessSync, closeSync, constants, openSync, realpathSync, rmSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, openSync, realpathSync, rmSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, StoreError } from "../core/errors.js";
 import { BUSY_TIMEOUT_MS, Connection } from "./connection.js";
 import { GroupCommit } from "./group-commit.js";
 import { MIGRATIONS, migrate } from "./migrations.js";
+import type { ReadOnlyView } from "./read-only.js";
 import { type Driver, loadDriver } from "./sqlite-driver.js";
-import { isLocked, storageFault } from "./storage-fault.js";
+import { isLocked, isUnwritable, storageFault } from "./storage-fault.js";
 
 /** A write-ahead log that has outgrown this is moved into the database, and cut back to it. */
 export const LOG_LIMIT_BYTES = 4 * 1024 * 1024;
@@ -24,7 +25,7 @@ function identityOf(path: string): string | undefined {
 }
 
 /** SQLite gives its other files this one's mode. One that exists is not opened: closing it would drop our locks. */
-function createPrivately(path: string): void {
+export function createPrivately(path: string): void {
   try {
     closeSync(openSync(path, "wx", 0o600));
   } catch (error) {
@@ -34,8 +35,9 @@ function createPrivately(path: string): void {
   }
 }
 
-function connect(driver: Driver, path: string): Connection {
-  const connection = new Connection(driver, path);
+/** `file` is the store at `path`, or a copy of it. */
+function connect(driver: Driver, path: string, file: string = path): Connection {
+  const connection = new Connection(driver, file);
   try {
     migrate(connection, path, MIGRATIONS);
     connection.exec(`PRAGMA store.journal_size_limit = ${LOG_LIMIT_BYTES}`);
@@ -46,11 +48,20 @@ function connect(driver: Driver, path: string): Connection {
   }
 }
 
+/** If the file is a link, its log lies beside the target. */
+const targetOf = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
+
+interface ReadOnly extends ReadOnlyView {
+  /** Why it could not be opened for writing. */
+  readonly cause: unknown;
+}
+
 /** The life of the database on disk: opening it, keeping its log short, and noticing that it has gone. */
 export class DatabaseFile {
   private readonly driver: Driver;
   private readonly path: string;
   private readonly identities: ReadonlyMap<string, string | undefined>;
+  private readonly readOnly: ReadOnly | undefined;
   private connection: Connection | undefined;
   /** Starts full, so that a process which writes only once still does its share of the upkeep. */
   private uncheckedBytes = CHECK_EVERY_BYTES;
@@ -64,24 +75,42 @@ export class DatabaseFile {
     (error) => error instanceof StoreError && isLocked(error.cause),
   );
 
-  private constructor(driver: Driver, path: string) {
+  private constructor(driver: Driver, path: string, readOnly?: ReadOnly) {
     this.driver = driver;
     this.path = path;
-    this.connection = connect(driver, path);
-    this.identities = new Map([path, `${path}-wal`, `${path}-shm`].map((file) => [file, identityOf(file)]));
+    this.readOnly = readOnly;
+    this.connection = readOnly?.connection ?? connect(driver, path);
+    const files = readOnly ? [path] : [path, `${path}-wal`, `${path}-shm`];
+    this.identities = new Map(files.map((file) => [file, identityOf(file)]));
   }
 
+  /** One that cannot be written is opened for reading, and refuses each write. */
   static async open(path: string): Promise<DatabaseFile> {
     const driver = await loadDriver();
+    try {
+      const target = targetOf(path);
+      // These are there only while another process has the store open, or after a crash.
+      if (existsSync(`${target}-wal`) || existsSync(`${target}-shm`)) (await import("./check-log.js")).checkLog(target);
+      return await DatabaseFile.openToWrite(driver, path).catch(async (cause: unknown) => {
+        if (!isUnwritable(cause) || !existsSync(target)) throw cause;
+        const { viewReadOnly } = await import("./read-only.js");
+        const view = viewReadOnly(target, (file) => connect(driver, target, file));
+        return new DatabaseFile(driver, target, { ...view, cause });
+      });
+    } catch (error) {
+      throw storageFault("open", path, error);
+    }
+  }
+
+  private static async openToWrite(driver: Driver, path: string): Promise<DatabaseFile> {
     const deadline = performance.now() + BUSY_TIMEOUT_MS;
     for (;;) {
       try {
         createPrivately(path);
-        // If the file is a link, its log lies beside the target.
-        return new DatabaseFile(driver, realpathSync.native(path));
+        return new DatabaseFile(driver, targetOf(path));
       } catch (error) {
         // Turning a new file to WAL mode fails at once, without waiting, while another process reads it.
-        if (!isLocked(error) || performance.now() > deadline) throw storageFault("open", path, error);
+        if (!isLocked(error) || performance.now() > deadline) throw error;
         await sleep(5 + Math.random() * 20);
       }
     }
@@ -89,7 +118,7 @@ export class DatabaseFile {
 
   /** Whether it is open, and still the file that its path names. */
   get isCurrent(): boolean {
-    return this.connection !== undefined && this.isInPlace(this.path);
+    return this.connection !== undefined && this.isInPlace(this.path) && this.readOnly?.isCurrent() !== false;
   }
 
   read<T>(work: (connection: Connection) => T): T {
@@ -106,6 +135,7 @@ export class DatabaseFile {
     this.group.flush();
     try {
       const connection = this.connected();
+      if (this.readOnly) throw this.readOnly.cause;
       if (this.uncheckedBytes >= CHECK_EVERY_BYTES) this.maintain(connection);
       this.uncheckedBytes += MIN_WRITE_BYTES;
       return work(connection);
@@ -157,9 +187,9 @@ export class DatabaseFile {
 
   /** Runs before a write, because it is the first write after a checkpoint that starts the log afresh. */
   private maintain(connection: Connection): void {
-    if (!this.isInPlace(this.path)) {
-      throw new StoreError(`The store ${this.path} was deleted or replaced while in use. Start the run again.`);
-    }
+    const gone = [this.path, `${this.path}-wal`].find((file) => !this.isInPlace(file));
+    if (gone)
+      throw new StoreError(`The store's file ${gone} was deleted or replaced while in use. Start Gatework again.`);
     if (statSync(`${this.path}-wal`).size > LOG_LIMIT_BYTES) this.checkpoint(connection);
     this.uncheckedBytes = 0;
   }

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { tempDir } from "../../test/support/files.js";
 import { closedAfterTest, events, key, newJournal, newMemory, typesIn } from "../../test/support/store-fixtures.js";
 import { buildProgram, runProgram } from "../../test/support/store-process.js";
+import { hashOf } from "../core/hash.js";
 import { Connection } from "./connection.js";
 import { LOG_LIMIT_BYTES } from "./database-file.js";
 import { MIGRATIONS, migrate } from "./migrations.js";
@@ -70,13 +71,13 @@ test("a store of format 1 opens whole, and takes memories", async () => {
     INSERT INTO events VALUES (1, 'default', 'a', NULL, 'one', 5, '{"type":"one"}');
     INSERT INTO events VALUES (2, 'default', 'b', NULL, 'paid', 6, '{"type":"paid","model":"m","spend":{"costUsd":null}}');
     INSERT INTO events VALUES (3, 'default', 'b', NULL, 'said', 7, '{"type":"said","input":{"spend":{}}}');
-    INSERT INTO blobs VALUES ('default', 'sum', x'0102')`);
+    INSERT INTO blobs VALUES ('default', '${hashOf(Buffer.of(1, 2))}', x'0102')`);
   old.close();
 
   const store = await closedAfterTest(openStore(dir));
   expect(await store.list({ namespace: "default" })).toMatchObject([{ id: "a", summary: { n: 1 }, createdAt: 5 }]);
   expect(await typesIn(store, key)).toEqual(["one"]);
-  expect(await store.getBlob("default", "sum")).toEqual(new Uint8Array([1, 2]));
+  expect(await store.getBlob("default", hashOf(Buffer.of(1, 2)))).toEqual(new Uint8Array([1, 2]));
   expect(await store.listCharges({ namespace: "default", after: { at: 0, seq: 0 }, limit: 9 })).toEqual([
     { seq: 2, at: 6, type: "paid", model: "m", spend: { costUsd: null } },
   ]);
@@ -93,23 +94,32 @@ test.each([
   { what: "an empty folder", hasStore: false, folderMode: 0o555, fileMode: 0 },
   { what: "a store's folder", hasStore: true, folderMode: 0o555, fileMode: 0o666 },
   { what: "a store's file", hasStore: true, folderMode: 0o777, fileMode: 0o444 },
-])("$what that cannot be written is refused and left as it was", async ({ hasStore, folderMode, fileMode }) => {
-  const dir = tempDir();
-  if (hasStore) {
-    await (await openStore(dir)).close();
-    chmodSync(join(dir, "gatework.db"), fileMode);
-  }
-  const before = contentsOf(dir);
-  // Root can write anywhere, so the program loads its driver and then becomes nobody.
-  const program = buildProgram(`${IMPORT}
+])(
+  "$what that cannot be written refuses a write, and is left as it was",
+  async ({ hasStore, folderMode, fileMode }) => {
+    const dir = tempDir();
+    if (hasStore) {
+      await (await openStore(dir)).close();
+      chmodSync(join(dir, "gatework.db"), fileMode);
+    }
+    const before = contentsOf(dir);
+    // Root can write anywhere, so the program loads its driver and then becomes nobody.
+    const program = buildProgram(`${IMPORT}
     await (await openStore(process.argv[3])).close();
     if (process.getuid() === 0) process.setuid(65534);
-    await openStore(process.argv[2]).catch((error) => console.log(String(error)));`);
-  chmodSync(dir, folderMode);
-  const { stdout } = await runProgram(program, dir, tempDir()).finally(() => chmodSync(dir, 0o700));
-  expect(stdout).toMatch(/^StoreError: Cannot open.*that you can write to/);
-  expect(contentsOf(dir)).toEqual(before);
-});
+    await openStore(process.argv[2])
+      .then(async (store) => {
+        console.log(await store.listNamespaces());
+        await store.putBlob("default", Buffer.of(1));
+      })
+      .catch((error) => console.log(String(error)));`);
+    chmodSync(dir, folderMode);
+    const { stdout } = await runProgram(program, dir, tempDir()).finally(() => chmodSync(dir, 0o700));
+    expect(stdout).toMatch(hasStore ? /^\[\]\nStoreError: Cannot write to/ : /^StoreError: Cannot open/);
+    expect(stdout).toContain("that you can write to");
+    expect(contentsOf(dir)).toEqual(before);
+  },
+);
 
 test("opening prints no warning and leaves other warnings working", async () => {
   const program = buildProgram(`${IMPORT}

@@ -1,6 +1,7 @@
 import { isRecord } from "../core/values.js";
 import { isKnownGone, type Owner } from "./owner.js";
 import {
+  DEFAULT_NAMESPACE,
   type JournalEvent,
   type JournalKind,
   type JournalRecord,
@@ -75,6 +76,11 @@ export function recordOf(row: JournalRow, nowMs: number): JournalRecord {
     heartbeatAt: row.expires_ms - LEASE_MS,
     ...(row.owner === ENTRUSTED && { entrusted: { ...key, token: row.token } }),
   };
+}
+
+/** How a message names a row among those of all namespaces. */
+export function labelOf({ kind, namespace, id }: Pick<JournalRow, "kind" | "namespace" | "id">): string {
+  return `${kind} ${id}${namespace === DEFAULT_NAMESPACE ? "" : ` (namespace ${namespace})`}`;
 }
 
 export function eventOf(row: EventRow): StoredEvent {

@@ -1,5 +1,6 @@
+import { StoreError } from "../core/errors.js";
 import { once } from "../core/values.js";
-import type { Connection } from "./connection.js";
+import { type Connection, PAGE_BYTES } from "./connection.js";
 import type { DatabaseFile } from "./database-file.js";
 import { checkFence, fenceColumn, raiseFence } from "./fences.js";
 import type { MemoryEntry, MemoryFilter, MemoryHit, MemorySearch, NewMemory } from "./memory/entry.js";
@@ -20,6 +21,7 @@ import {
   toColumn,
 } from "./rows.js";
 import type { SqlValue } from "./sqlite-driver.js";
+import { RECOVER } from "./storage-fault.js";
 import {
   type BlobRecord,
   type ChargeQuery,
@@ -37,8 +39,6 @@ import {
   type StoredCharge,
   type StoredEvent,
 } from "./store.js";
-
-const PAGE_BYTES = 4096;
 
 /** With this many journals being written, appends share their commits. With fewer, the wait would gain nothing. */
 const CROWD = 8;
@@ -63,6 +63,9 @@ const LIST_BLOBS = `SELECT sha256, length(bytes) AS bytes, put_ms AS putAt FROM 
 const loadEntries = once(() => import("./memory/sqlite-entries.js"));
 const loadSearch = once(() => import("./memory/sqlite-search.js"));
 
+/** `node:crypto` is loaded here because most runs store no blob, and it adds to start-up time. */
+const blobName = (bytes: Uint8Array): string => process.getBuiltinModule("node:crypto").hash("sha256", bytes);
+
 function keyValues({ namespace, id }: JournalKey): SqlValue[] {
   return [toColumn(namespace), toColumn(id)];
 }
@@ -83,6 +86,8 @@ export class SqliteStore implements Store {
   /** The ids of the journals that are being written. */
   private readonly held = new Set<string>();
   private lastStampUs = 0;
+  /** Leases whose release could not be written, as on a full disk. A claim need not wait for them to run out. */
+  private readonly unreleased = new Set<Lease>();
 
   constructor(file: DatabaseFile, behind?: Fence) {
     this.file = file;
@@ -121,6 +126,7 @@ export class SqliteStore implements Store {
   }
 
   async claim(key: JournalKey): Promise<Lease | undefined> {
+    if (this.unreleased.size > 0) await Promise.all([...this.unreleased].map((lease) => this.release(lease)));
     return this.transaction((connection) => {
       const row = findJournal(connection, key);
       if (row === undefined) return undefined;
@@ -151,7 +157,9 @@ export class SqliteStore implements Store {
 
   async release(lease: Lease): Promise<void> {
     this.held.delete(lease.id);
+    this.unreleased.add(lease);
     this.update(lease, "owner = NULL, fence = NULL", []);
+    this.unreleased.delete(lease);
   }
 
   async append(lease: Lease, events: readonly JournalEvent[], digest?: Digest): Promise<void> {
@@ -219,8 +227,7 @@ export class SqliteStore implements Store {
 
   async putBlob(namespace: string, bytes: Uint8Array): Promise<string> {
     return this.file.write((connection) => {
-      // Loaded here because most runs store no blob, and it adds to start-up time.
-      const sha256 = process.getBuiltinModule("node:crypto").hash("sha256", bytes);
+      const sha256 = blobName(bytes);
       connection.run(INSERT_BLOB, [toColumn(namespace), sha256, bytes, Date.now()]);
       this.file.wrote(bytes.length);
       return sha256;
@@ -232,7 +239,9 @@ export class SqliteStore implements Store {
       const sql = "SELECT bytes FROM blobs WHERE namespace = ? AND sha256 = ?";
       const [row] = connection.all<{ bytes: Uint8Array | ArrayBuffer }>(sql, [toColumn(namespace), toColumn(sha256)]);
       // libsql gives an ArrayBuffer.
-      return row && new Uint8Array(row.bytes);
+      const bytes = row && new Uint8Array(row.bytes);
+      if (bytes && blobName(bytes) !== sha256) throw new StoreError(`The blob ${sha256} is damaged. ${RECOVER}`);
+      return bytes;
     });
   }
 

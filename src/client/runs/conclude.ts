@@ -1,4 +1,4 @@
-import { messageOf } from "../../core/errors.js";
+import { adviseOn } from "../../core/errors.js";
 import { finalGates } from "../../proof/attest/proof-status.js";
 import { draftReport, writeProof } from "../../proof/attest/write-proof.js";
 import type { GateEvidence, GateVerdict, RunFacts } from "../../proof/evidence.js";
@@ -28,7 +28,7 @@ export async function concludeRun(sitting: Sitting, progress: Progress, reached:
   const fail =
     (what: string) =>
     (error: unknown): undefined => {
-      errors.push(`${what}: ${messageOf(error)}`);
+      errors.push(`${what}: ${adviseOn(error)}`);
       if (status === "passed") status = "failed";
     };
 

@@ -1,6 +1,6 @@
 import type { Halt } from "../../cluster/protocol.js";
 import { Deadline } from "../../core/deadline.js";
-import { messageOf } from "../../core/errors.js";
+import { adviseOn, StoreError } from "../../core/errors.js";
 import type { Journal } from "../../store/journal.js";
 import type { Perform } from "../../workflow/local-host.js";
 import type { RunEvent, RunStatus } from "../../workflow/run-events.js";
@@ -76,10 +76,14 @@ export async function executeRun(held: HeldRun, caller: Caller): Promise<void> {
     if (status === "cancelled" && reason) progress.errors.unshift(reason);
 
     await finishRun(sitting, progress, await concludeRun(sitting, progress, status), notifier);
+  } catch (cause) {
+    if (!(cause instanceof StoreError)) throw cause;
+    throw new StoreError(`${cause.message}\nThe run was broken off. Go on with: gatework resume ${id}`, { cause });
   } finally {
     stopWatching();
     cancellation.dispose();
-    await journal.close();
+    // A lease that cannot be released runs out, and that fault must not hide how the run ended.
+    await journal.close().catch(() => {});
   }
 }
 
@@ -95,7 +99,7 @@ async function sit(
     await advance(sitting, progress, deadline.signal, elsewhere && ((here, stage) => elsewhere(here, sitting, stage)));
     reached = combinedStatus(progress.outcomes ?? []);
   } catch (error) {
-    if (!(error instanceof Error && error.name === "AbortError")) progress.errors.push(messageOf(error));
+    if (!(error instanceof Error && error.name === "AbortError")) progress.errors.push(adviseOn(error));
   }
   deadline.dispose();
   return statusAfter(

@@ -4,8 +4,8 @@ import { BusyError, StoreError } from "../../core/errors.js";
 import { FILE_NAME } from "../open-store.js";
 import { Database } from "../postgres/database.js";
 import { memoryArguments } from "../postgres/memories.js";
-import { type JournalRow, liveOwner } from "../rows.js";
-import { DEFAULT_NAMESPACE } from "../store.js";
+import { type JournalRow, labelOf, liveOwner } from "../rows.js";
+import { RECOVER } from "../storage-fault.js";
 import {
   compareBlobs,
   compareJournals,
@@ -44,9 +44,7 @@ function listed(things: readonly string[]): string {
   return `${things.slice(0, NAMES_SHOWN).join(", ")}${more}`;
 }
 
-function label({ kind = "memory", namespace, id }: Keyed & { kind?: string }): string {
-  return `${kind} ${id}${namespace === DEFAULT_NAMESPACE ? "" : ` (namespace ${namespace})`}`;
-}
+const label = (row: Keyed): string => labelOf({ kind: "memory", ...row });
 
 const those = <Row>(rows: readonly Row[], standings: readonly Standing[], wanted: Standing): Row[] =>
   rows.filter((_, at) => standings[at] === wanted);
@@ -123,7 +121,7 @@ class Copy {
         bytes: `\\x${Buffer.from(row.bytes as Uint8Array).toString("hex")}`,
       }));
       await this.insert("blobs", "namespace, sha256, bytes, put_ms", spelt, "ON CONFLICT DO NOTHING");
-      const labels = rows.map(({ namespace, sha256: id }) => label({ kind: "blob", namespace, id }));
+      const labels = rows.map(({ namespace, sha256: id }) => labelOf({ kind: "blob", namespace, id }));
       this.verify(labels, await compareBlobs(this.run, rows));
     }
   }
@@ -156,7 +154,7 @@ class Copy {
     if (wrong.length === 0) return;
     throw new StoreError(
       `These did not read back as they should: ${listed(wrong)}. Nothing was copied. ` +
-        `If it happens again, ${this.source.path} may be damaged: restore it from a backup.`,
+        `If it happens again, ${this.source.path} may be damaged. ${RECOVER}`,
     );
   }
 }

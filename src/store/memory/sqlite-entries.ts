@@ -1,4 +1,4 @@
-import type { Connection } from "../connection.js";
+import { type Connection, PAGE_BYTES } from "../connection.js";
 import { toColumn } from "../rows.js";
 import type { MemoryEntry, MemoryFilter, NewMemory } from "./entry.js";
 import { type Filing, filingOf, labelsFor, shelvesFor, tagMarks } from "./filing.js";
@@ -16,8 +16,6 @@ const INSERT_TERM = `INSERT INTO memory_terms (namespace, shelf, term, type, wei
   VALUES (?, ?, ?, ?, ?, ?, ?, ?)`;
 const DELETE_TERM = `DELETE FROM memory_terms
   WHERE namespace = ? AND shelf = ? AND term = ? AND type = ? AND weight = ? AND number = ?`;
-/** Each term lies on a page of its own, which the log must hold. */
-const PAGE_BYTES = 4096;
 
 function findRow(connection: Connection, namespace: string, id: string): MemoryRow | undefined {
   const sql = "SELECT number, filing, body FROM memories WHERE namespace = ? AND id = ?";
@@ -62,6 +60,7 @@ export function putEntry(
     for (const [term, weight] of filing.terms)
       connection.run(INSERT_TERM, [space, shelf, toColumn(term), entry.type, weight, number, trust, marks]);
   }
+  // Each term lies on a page of its own, which the log must hold.
   wrote(filing.shelves.length * filing.terms.length * PAGE_BYTES);
   return entry;
 }

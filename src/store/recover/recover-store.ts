@@ -1,0 +1,201 @@
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { BusyError, ConfigurationError } from "../../core/errors.js";
+import { hashOf } from "../../core/hash.js";
+import { isRecord, parseJson } from "../../core/values.js";
+import { Connection } from "../connection.js";
+import { createPrivately } from "../database-file.js";
+import type { NewMemory } from "../memory/entry.js";
+import { filingOf } from "../memory/filing.js";
+import { putEntry } from "../memory/sqlite-entries.js";
+import { MIGRATIONS, migrate, usableVersion } from "../migrations.js";
+import { FILE_NAME } from "../open-store.js";
+import { ENTRUSTED, fromColumn, type JournalRow, labelOf, liveOwner, recordOf } from "../rows.js";
+import { type Driver, loadDriver, type SqlValue } from "../sqlite-driver.js";
+import { storageFault } from "../storage-fault.js";
+import { patchUp } from "./patch-up.js";
+
+const TABLES = ["journals", "events", "blobs", "memories"] as const;
+type Table = (typeof TABLES)[number];
+type Row = Readonly<Record<string, SqlValue>>;
+
+export interface RecoveryReport {
+  /** The damaged file, which is as it was. */
+  readonly from: string;
+  /** The new store's file. */
+  readonly to: string;
+  readonly recovered: Readonly<Record<Table, number>>;
+  /** The tables of which some part could not be read. */
+  readonly damaged: readonly Table[];
+  /** The runs, sessions and other journals that are known of, and have lost events. */
+  readonly left_out: readonly string[];
+}
+
+/** Past an unreadable row, the steps grow by this share of the way so far, so that a table with no end is soon left. */
+const STRIDE = 1 / 64;
+const LAST_ROW = 2 ** 32;
+
+/** Each row that can be read, in order, and `undefined` for each stretch that cannot. */
+function* readableRows(source: Connection, table: Table): Generator<Row | undefined> {
+  const sql = `SELECT rowid AS place, * FROM ${table} WHERE rowid >= ? ORDER BY rowid LIMIT 1`;
+  for (let next = 1, skipped = 0; next < LAST_ROW; ) {
+    let found: Row | undefined;
+    try {
+      [found] = source.all<Row>(sql, [next + skipped]);
+      if (found && Number(found.place) < next + skipped) throw new RangeError("Rows are out of order");
+    } catch {
+      if (skipped === 0) yield undefined;
+      skipped += 1 + Math.floor(skipped * STRIDE);
+      if (skipped > LAST_ROW) return;
+      continue;
+    }
+    if (!found) return;
+    const { place, ...row } = found;
+    yield row;
+    [next, skipped] = [Number(place) + 1, 0];
+  }
+}
+
+/** libsql gives an `ArrayBuffer`. */
+const storable = (value: unknown): SqlValue =>
+  value instanceof ArrayBuffer ? new Uint8Array(value) : (value as SqlValue);
+
+/** What SQLite itself does not check. Each may throw. */
+const IS_SOUND: Readonly<Record<Table, (row: Row) => boolean>> = {
+  journals: (row) => isRecord(recordOf(row as unknown as JournalRow, 0).summary),
+  events: ({ body, charge }) => [body, charge ?? "{}"].every((json) => isRecord(parseJson(String(json)))),
+  blobs: ({ bytes, sha256 }) => hashOf(storable(bytes) as Uint8Array) === sha256,
+  memories: ({ body }) => filingOf(JSON.parse(String(body))).shelves.length > 0,
+};
+
+function isSound(table: Table, row: Row): boolean {
+  try {
+    return (
+      !Object.values(row).some((value) => typeof value === "string" && value.includes("\0")) && IS_SOUND[table](row)
+    );
+  } catch {
+    return false;
+  }
+}
+
+/** Says whether the row fitted the table. A fault of the disk is thrown. */
+function insert(target: Connection, table: Table, row: Row): boolean {
+  const names = Object.keys(row);
+  const sql = `INSERT OR IGNORE INTO ${table} (${names.join()}) VALUES (${names.map(() => "?").join()})`;
+  try {
+    return target.run(sql, Object.values(row).map(storable)) > 0;
+  } catch (error) {
+    if (/cannot store|datatype mismatch|malformed JSON/.test(String(error))) return false;
+    throw error;
+  }
+}
+
+/** Returns the tables that were damaged. */
+function copyRows(source: Connection, target: Connection): Table[] {
+  const present = target.all<{ name: string }>("SELECT name FROM store.sqlite_schema").map(({ name }) => name);
+  const damaged = new Set<Table>();
+  for (const table of TABLES.filter((each) => present.includes(each))) {
+    for (const row of readableRows(source, table))
+      if (!(row && isSound(table, row) && insert(target, table, row))) damaged.add(table);
+  }
+  return [...damaged];
+}
+
+/** The index of events is a second record of which ones a journal had. */
+function hasAllEvents(source: Connection, target: Connection, row: JournalRow, areEventsWhole: boolean): boolean {
+  const sql = "SELECT count(*) AS n FROM events INDEXED BY events_by_journal WHERE namespace = ? AND journal = ?";
+  const countIn = (store: Connection): number => store.all<{ n: number }>(sql, [row.namespace, row.id])[0]?.n ?? 0;
+  const saved = countIn(target);
+  try {
+    return saved >= countIn(source);
+  } catch {
+    return areEventsWhole;
+  }
+}
+
+/** A journal with a gap would be folded into a state that never was, and a resume would repeat what the gap had done. */
+function leaveOutPartial(source: Connection, target: Connection, areEventsWhole: boolean): string[] {
+  const journals = target.all<JournalRow>("SELECT * FROM journals");
+  const live = journals.find((row) => ![undefined, ENTRUSTED].includes(liveOwner(row, Date.now()) as string));
+  if (live) throw new BusyError(`The ${labelOf(live)} is in use. Stop Gatework, and then recover the store again.`);
+  const partial = journals.filter((row) => !hasAllEvents(source, target, row, areEventsWhole));
+  for (const { namespace, id } of partial)
+    target.run("DELETE FROM journals WHERE namespace = ? AND id = ?", [namespace, id]);
+  const orphans =
+    "FROM events WHERE NOT EXISTS (SELECT 1 FROM journals WHERE namespace = events.namespace AND id = journal)";
+  const named = new Set(partial.map(({ namespace, id }) => `${namespace} ${id}`));
+  const unknown = target
+    .all<{ namespace: string; id: string }>(`SELECT DISTINCT namespace, journal AS id ${orphans}`)
+    .filter(({ namespace, id }) => !named.has(`${namespace} ${id}`));
+  target.run(`DELETE ${orphans}`);
+  return [...partial, ...unknown.map((key) => ({ ...key, kind: "journal" }))].map(labelOf);
+}
+
+/** Their index is not copied: saving them again makes it. */
+function indexMemories(target: Connection): void {
+  const rows = target.all<{ namespace: string; body: string }>("SELECT namespace, body FROM memories ORDER BY number");
+  target.run("DELETE FROM memories");
+  for (const { namespace, body } of rows)
+    putEntry(target, fromColumn(namespace), JSON.parse(body) as NewMemory, () => {});
+}
+
+function using<T>(connection: Connection, work: (connection: Connection) => T): T {
+  try {
+    return work(connection);
+  } finally {
+    connection.close();
+  }
+}
+
+function openPatched(driver: Driver, path: string, scratch: string): Connection {
+  const blankPath = join(scratch, "blank.db");
+  using(new Connection(driver, blankPath), (blank) => migrate(blank, blankPath, MIGRATIONS));
+  const open = (withSchema: boolean): Connection => {
+    const copy = join(scratch, "patched.db");
+    rmSync(copy, { force: true });
+    patchUp(path, copy, readFileSync(blankPath), withSchema);
+    return new Connection(driver, copy);
+  };
+  try {
+    return open(false);
+  } catch {
+    return open(true);
+  }
+}
+
+function recover(source: Connection, target: Connection, from: string, to: string): RecoveryReport {
+  migrate(target, to, MIGRATIONS.slice(0, usableVersion(source, from, MIGRATIONS.length) || undefined));
+  const damaged = target.transaction("IMMEDIATE", () => copyRows(source, target));
+  migrate(target, to, MIGRATIONS);
+  return target.transaction("IMMEDIATE", () => {
+    const leftOut = leaveOutPartial(source, target, !damaged.includes("events"));
+    indexMemories(target);
+    const counts = TABLES.map((table) => [table, target.all<Row>(`SELECT count(*) AS n FROM ${table}`)[0]?.n]);
+    return { from, to, recovered: Object.fromEntries(counts), damaged, left_out: leftOut };
+  });
+}
+
+/** Writes all that is whole in the embedded store in `dir` to a new one, in a new folder there. The old is only copied. */
+export async function recoverStore(dir: string): Promise<RecoveryReport> {
+  const named = join(resolve(dir), FILE_NAME);
+  const from = existsSync(named) ? realpathSync(named) : named;
+  if (!existsSync(from) && !existsSync(`${from}-wal`))
+    throw new ConfigurationError(`There is no embedded store at ${from}. Name the folder that has it with --from.`);
+  const driver = await loadDriver();
+  const litter: string[] = [];
+  try {
+    const folder = mkdtempSync(join(resolve(dir), "recovered-"));
+    litter.push(folder);
+    const [scratch, to] = [mkdtempSync(join(folder, "scratch-")), join(folder, FILE_NAME)];
+    createPrivately(to);
+    const report = using(openPatched(driver, from, scratch), (source) =>
+      using(new Connection(driver, to), (target) => recover(source, target, from, to)),
+    );
+    litter[0] = scratch;
+    return report;
+  } catch (error) {
+    throw storageFault("recover", from, error);
+  } finally {
+    for (const folder of litter) rmSync(folder, { recursive: true, force: true });
+  }
+}
