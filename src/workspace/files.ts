@@ -2,6 +2,7 @@ import { constants, type Stats } from "node:fs";
 import { access, type FileHandle, mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { codeOf } from "../core/errors.js";
+import { inTurn as inTurnOf } from "../core/in-turn.js";
 import { nearest } from "../core/suggest.js";
 import { type ConfinedPath, fileError } from "./confine.js";
 
@@ -66,15 +67,7 @@ export async function replaceFile(file: ConfinedPath, bytes: Uint8Array): Promis
   }
 }
 
-const queues = new Map<string, Promise<unknown>>();
-
 /** Runs `work` once all earlier work on the same real path, from any agent in this process, has ended. */
-export async function inTurn<T>({ real }: ConfinedPath, work: () => Promise<T>): Promise<T> {
-  const turn = (queues.get(real) ?? Promise.resolve()).then(work, work);
-  queues.set(real, turn);
-  try {
-    return await turn;
-  } finally {
-    if (queues.get(real) === turn) queues.delete(real);
-  }
+export function inTurn<T>({ real }: ConfinedPath, work: () => Promise<T>): Promise<T> {
+  return inTurnOf(`file ${real}`, work);
 }

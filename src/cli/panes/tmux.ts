@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import type { Environment } from "../../core/environment.js";
 import { ConfigurationError } from "../../core/errors.js";
+import { inTurn } from "../../core/in-turn.js";
 import { findProgram } from "../../steps/workers/program.js";
-import { inTurn } from "../../workspace/git/contention.js";
 
 const COMMAND_TIMEOUT_MS = 30_000;
 const PANES_PER_WINDOW = 6;

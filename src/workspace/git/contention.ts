@@ -2,23 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.js";
 import { type GitPlace, gitValue } from "./run-git.js";
 
-const queues = new Map<string, Promise<unknown>>();
-
 /** Another process holds a lock, or is halfway through writing or removing the record of its own worktree. */
 const CONTENDED =
   /\.lock': File exists|could not lock|failed to read .*commondir|could not create directory of|(failed to read|Invalid path) .*worktrees\//;
 const RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 3200];
-
-/** Runs `work` once all earlier work under the same key has settled. */
-export function inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
-  const result = (queues.get(key) ?? Promise.resolve()).then(work);
-  const forget = (): void => {
-    if (queues.get(key) === settled) queues.delete(key);
-  };
-  const settled = result.then(forget, forget);
-  queues.set(key, settled);
-  return result;
-}
 
 /** Runs a git command that uses what worktrees share, waiting a few seconds for other processes. */
 export async function gitPatiently(place: GitPlace, args: readonly string[]): Promise<string> {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BusyError, codeOf } from "../../core/errors.js";
 import { hashOf } from "../../core/hash.js";
+import { inTurn } from "../../core/in-turn.js";
 import { hasOwnerDied, ownedName } from "../owner.js";
-import { inTurn } from "./contention.js";
 import type { Repository } from "./repository.js";
 
 const HEARTBEAT_MS = 5000;

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { ConfigurationError, GateworkError } from "../../core/errors.js";
 import { credentialsIn, hasStrayCredentials, withoutCredentials } from "../../core/git-address.js";
+import { inTurn } from "../../core/in-turn.js";
 import { headline } from "../../core/text.js";
-import { inTurn } from "./contention.js";
 import { type GitPlace, resolveRevision, tryGit, withConfig } from "./run-git.js";
 
 const TIMEOUT_MS = 5 * 60_000;

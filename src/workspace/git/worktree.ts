@@ -1,8 +1,9 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ConfigurationError } from "../../core/errors.js";
+import { inTurn } from "../../core/in-turn.js";
 import { commitTree } from "./commit-tree.js";
-import { gitPatiently, inTurn } from "./contention.js";
+import { gitPatiently } from "./contention.js";
 import { withoutFilters } from "./filters.js";
 import { clearBranchLock, exclusively } from "./lock.js";
 import { makeWorktree, NOTE_FILE, type Note, placeOf, type WorktreeOptions } from "./make-worktree.js";
