@@ -9,11 +9,13 @@ export interface CliOptions {
   cwd: string;
   /** Laid over the tests' clean environment. */
   env?: Record<string, string | undefined>;
+  /** The command that runs a script. Default: this Node. */
+  node?: readonly string[];
 }
 
 /** Starts the built CLI. It never blocks, so a scripted model in this process can answer it. */
-export function startCli(args: string[], { cwd, env }: CliOptions) {
-  const child = spawn(process.execPath, [cliPath, ...args], {
+export function startCli(args: string[], { cwd, env, node = [process.execPath] }: CliOptions) {
+  const child = spawn(node[0] as string, [...node.slice(1), cliPath, ...args], {
     cwd,
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],
