@@ -3,7 +3,7 @@ import type { Activity } from "../core/activity.js";
 import { Deadline } from "../core/deadline.js";
 import { parseDuration } from "../core/duration.js";
 import type { Environment } from "../core/environment.js";
-import { messageOf } from "../core/errors.js";
+import { adviseOn } from "../core/errors.js";
 import { hashOf } from "../core/hash.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { enter, expand, feedbackIn, gather, isPerItem, leave, outputsOf } from "./compose.js";
@@ -48,7 +48,7 @@ export async function performTask(task: Task, run: RunContext, signal: AbortSign
   const limit = phase === "run" ? limitOf(step, around, run) : undefined;
   const deadline = limit && new Deadline(signal, Math.max(1, limit.ms));
   let result = await attempt(step, task, around, run, deadline?.signal ?? signal).catch((error: unknown) =>
-    ended("failed", messageOf(error)),
+    ended("failed", adviseOn(error)),
   );
   deadline?.dispose();
   if (deadline?.hasExpired)
