@@ -23,6 +23,7 @@ export function markdownOf(html: string): string {
   const service = new TurndownService({ headingStyle: "atx", bulletListMarker: "-", hr: "---" });
   // The reader is a model, which would copy the backslash of `max\_tokens` into its code.
   service.escape = (text: string): string => text;
+  service.remove(["script", "style", "title"]);
   service.addRule("code", { filter: "pre", replacement: (_, node) => codeBlock(node) });
   service.addRule("table", {
     filter: (node) => node.nodeName === "TABLE" && holdsData(node),

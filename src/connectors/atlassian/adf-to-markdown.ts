@@ -24,8 +24,9 @@ function render(node: AdfNode): string {
     case "heading":
       return `${"#".repeat(Math.min(Number(attr("level")) || 1, 6))} ${inline()}`;
     case "codeBlock": {
-      const fence = fenceFor(inline(), 3);
-      return `${fence}${attr("language")}\n${inline()}\n${fence}`;
+      const code = inline();
+      const fence = fenceFor(code, 3);
+      return `${fence}${attr("language")}\n${code}\n${fence}`;
     }
     case "blockquote":
       return blocks().replace(/^/gm, "> ");

@@ -1,15 +1,23 @@
 import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
+import { tryConverting } from "../common/try-converting.js";
 import type { AdfNode } from "./adf.js";
 
 // With no tokenizers for HTML, a tag is text like any other.
 const parser = new Marked({ tokenizer: { html: () => undefined, tag: () => undefined } });
+const MAX_DEPTH = 100;
 const MARKS = { strong: "strong", em: "em", del: "strike" };
 const ENTITIES: Readonly<Record<string, string>> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: "\u00a0" };
 
 /** Makes no mention, macro or embedded image, and links only to the web and to mail. */
 export function markdownToAdf(markdown: string): AdfNode {
-  return { type: "doc", version: 1, content: blocks(parser.lexer(markdown.toWellFormed()), false) };
+  const source = markdown.toWellFormed();
+  const content = tryConverting(() => blocks(parser.lexer(source), false));
+  const isFit = content && isWithin(MAX_DEPTH, content);
+  return { type: "doc", version: 1, content: isFit ? content : [paragraph(text(source, []))] };
 }
+
+const isWithin = (levels: number, nodes: readonly AdfNode[] = []): boolean =>
+  nodes.every(({ content }) => levels > 0 && isWithin(levels - 1, content));
 
 const paragraph = (content: readonly AdfNode[]): AdfNode => ({ type: "paragraph", content });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { parseHTML } from "linkedom";
 import { expect, test } from "vitest";
-import { htmlToNote, textToHtml } from "./note-html.js";
+import { htmlToMarkdown, textToHtml } from "./note-html.js";
 
 test("any text is shown as it was written", () => {
   const unit = fc.constantFrom("<b>", "</p>", "&amp;", "<!--", "<br>", " ", "\n", "a", "語");
@@ -20,6 +20,8 @@ test("indents survive, and CRLF is one break", () => {
 });
 
 test("a long note keeps its formatting, and one nested too deeply keeps its words", async () => {
-  expect(await htmlToNote("<p><b>a</b><br></p>".repeat(300))).toContain("**a**");
-  expect(await htmlToNote(`${"<b></i>".repeat(9000)}deep`)).toBe("deep");
+  expect(await htmlToMarkdown("<p><b>a</b><br></p>".repeat(300))).toContain("**a**");
+  expect(await htmlToMarkdown(`<style>b{}</style>${"<b></i>".repeat(90_000)}deep`, 20)).toMatch(
+    /^deep\n\n\[This is the bare text/,
+  );
 });

@@ -1,6 +1,7 @@
 import { parseHTML } from "linkedom";
 import type { AdfNode } from "../atlassian/adf.js";
 import { adfToMarkdown } from "../atlassian/adf-to-markdown.js";
+import { bareText, tryConverting } from "../common/try-converting.js";
 
 /** The part of the DOM that is used here. The project is compiled without the browser's types. */
 interface Element {
@@ -30,8 +31,11 @@ export function storageToMarkdown(storage: string): string {
       text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"),
     )
     .replace(/<((?!br\b)[\w:-]+)(\s[^<>]*)?\/>/g, "<$1$2></$1>");
-  const { document } = parseHTML(`<html><body>${html}</body></html>`) as { document: { body: Element } };
-  return adfToMarkdown({ type: "doc", content: asBlocks(convert(document.body, [], 0)) });
+  const markdown = tryConverting(() => {
+    const { document } = parseHTML(`<html><body>${html}</body></html>`) as { document: { body: Element } };
+    return adfToMarkdown({ type: "doc", content: asBlocks(convert(document.body, [], 0)) });
+  });
+  return markdown ?? bareText(html);
 }
 
 const nameOf = (node: Element): string => node.nodeName.toLowerCase();

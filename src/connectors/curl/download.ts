@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { describe } from "../../core/http-call.js";
 import { decodeText } from "../../core/text.js";
 import { parseJson } from "../../core/values.js";
+import { htmlToMarkdown } from "../common/note-html.js";
 import type { Fetched, Http } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
 
@@ -27,7 +28,7 @@ export async function download(
       const text = decode(bytes, type);
       if (text === "" || text.includes("\0"))
         return { name, body: bytes, text: `${answered} ${text ? "a binary" : "an empty"} body.` };
-      return { name, body: bytes, json: parseJson(text), text: /html/i.test(type) ? await markdownOf(text) : text };
+      return { name, body: bytes, json: parseJson(text), text: /html/i.test(type) ? await htmlToMarkdown(text) : text };
     }
     head.push(value);
     size += value.length;
@@ -62,10 +63,4 @@ function decode(bytes: Buffer, type: string): string {
   } catch {
     return decodeText(bytes);
   }
-}
-
-async function markdownOf(html: string): Promise<string> {
-  const { default: Turndown } = await import("turndown");
-  const turndown = new Turndown({ headingStyle: "atx", codeBlockStyle: "fenced" });
-  return turndown.remove(["script", "style", "title"]).turndown(html);
 }

@@ -47,7 +47,7 @@ export class ServiceHttp implements Http {
       asked.add(JSON.stringify(next));
       const response: HttpResponse = await this.send(next);
       const page = read(this.bodyOf(response, next), response);
-      items.push(...page.items);
+      for (const item of page.items) items.push(item);
       next = page.next;
       if (next && items.length < limit) this.route.checkLink(first, next);
     }

@@ -24,3 +24,7 @@ test("a last line needs no ending, and a bare cell may hold a quote", () => {
 test.each(['a\n"open', 'a\n"b"c'])("%j is refused by its row", (text) => {
   expect(() => parseCsv(text)).toThrow("row 2");
 });
+
+test("a cell may be nothing but quotes, millions of them", () => {
+  expect(parseCsv(`"${'""'.repeat(4e6)}"`)[0]?.[0]?.length).toBe(4e6);
+});

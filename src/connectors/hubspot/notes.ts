@@ -1,5 +1,5 @@
 import { limitField, listing, paragraphs } from "../common/listing.js";
-import { htmlToNote, textToHtml } from "../common/note-html.js";
+import { htmlToMarkdown, textToHtml } from "../common/note-html.js";
 import { searchPatiently } from "../common/search-lag.js";
 import type { Delivered, Http, ReadAction, WriteAction } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
@@ -34,7 +34,7 @@ export const getNotes: ReadAction<HubSpotSettings, { ref: string; limit: number 
     const search = { filters, properties: PROPERTIES, sorts: ["-hs_timestamp"] };
     const { items, hasMore } = await searchObjects(http, "notes", search, limit);
     const entries = items.map(async ({ properties: { hs_timestamp, hs_note_body } }) =>
-      paragraphs(`## Note of ${hs_timestamp}`, await htmlToNote(hs_note_body?.replace(MARKER, "") ?? "")),
+      paragraphs(`## Note of ${hs_timestamp}`, await htmlToMarkdown(hs_note_body?.replace(MARKER, "") ?? "")),
     );
     return {
       fields: { type, id, count: items.length, has_more: hasMore },

@@ -1,4 +1,5 @@
 import type { MarkedToken, Token, Tokens } from "marked";
+import { tryConverting } from "../common/try-converting.js";
 
 /** Slack drops what comes after this, and does not say so. */
 const MAX_LENGTH = 40_000;
@@ -15,7 +16,7 @@ export function escaped(text: string): { text: string; isCut: boolean } {
 /** Markdown in Slack's own marks, not yet escaped. A link shows its address, so that its label cannot mislead. */
 export async function toMrkdwn(markdown: string): Promise<string> {
   const { lexer } = await import("marked");
-  return blocks(lexer(markdown), "\n\n");
+  return tryConverting(() => blocks(lexer(markdown), "\n\n")) ?? markdown;
 }
 
 const blocks = (tokens: readonly Token[], gap: string): string => tokens.map(render).filter(Boolean).join(gap);

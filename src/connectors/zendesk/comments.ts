@@ -1,5 +1,5 @@
 import { limitField, listing, oneLine, paragraphs } from "../common/listing.js";
-import { htmlToNote, textToHtml } from "../common/note-html.js";
+import { htmlToMarkdown, textToHtml } from "../common/note-html.js";
 import type { Delivered, Http, HttpRequest, ReadAction, WriteAction } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
 import type { ZendeskSettings } from "./account.js";
@@ -54,7 +54,7 @@ export async function describeComment(comment: Comment): Promise<string> {
   const kind = comment.public ? "Public reply" : "Internal note";
   return paragraphs(
     oneLine(`## ${kind} by ${author ?? `user ${author_id}`} ${created_at}`),
-    html_body ? await htmlToNote(html_body) : body,
+    html_body ? await htmlToMarkdown(html_body) : body,
     attachments.map(({ file_name, content_url }) => oneLine(`- Attached: ${file_name} <${content_url}>`)).join("\n"),
   );
 }
