@@ -82,3 +82,9 @@ test("after a lost answer, only a PUT or a request with a key is sent again", as
   const keys = keyed.received.map(({ request }) => request.headers["idempotency-key"]);
   expect(keys).toEqual([expect.stringMatching(/^[\da-f-]{36}$/), keys[0]]);
 });
+
+test("a mapping is sent as a form if its Content-Type says so", async () => {
+  const { send, received } = await server((response) => response.end());
+  await send({ body: { a: "b&c", n: [1, 2] }, headers: { "Content-Type": "application/x-www-form-urlencoded" } });
+  expect(received[0].body).toBe("a=b%26c&n=1&n=2");
+});

@@ -2,6 +2,7 @@ import { isRecord, parseJson } from "../../core/values.js";
 import type { Connector, ConnectorContext, Field, HttpRequest, ReadAction, WriteAction } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
 import { download } from "./download.js";
+import { credentialsIn, isForm } from "./headers.js";
 
 interface Input {
   readonly url: string;
@@ -11,14 +12,13 @@ interface Input {
 }
 
 const TITLE = "curl";
-const CREDENTIAL = /auth|token|key|secret|cookie|password|signature/i;
 
 const REQUEST: Readonly<Record<string, Field>> = {
   url: {
     type: "string",
     required: true,
     description:
-      "An `https://` or `http://` address. An expression in the value of a query parameter is percent-encoded.",
+      "An `https://` or `http://` address. An expression in its path or in a query parameter's value is percent-encoded, but for slashes in the path. One that the address starts with is taken as it is.",
   },
   headers: {
     type: "object",
@@ -28,7 +28,7 @@ const REQUEST: Readonly<Record<string, Field>> = {
   body: {
     type: ["string", "object", "array"],
     description:
-      "A mapping or a list is sent as JSON, and the values in it stay values. So they do in text that is written as JSON. Other text is sent as it is.",
+      "A mapping or a list is sent as JSON, and the values in it stay values. So they do in text that is written as JSON. With the `Content-Type` of a form, both are sent as one. Other text is sent as it is.",
   },
 };
 
@@ -61,7 +61,7 @@ const get: ReadAction<unknown, Input & { readonly max_bytes: number }> = {
 
 const send: WriteAction<unknown, Input & { readonly idempotency_header?: string }> = {
   description:
-    "Sends a request that changes something. Tried again after a 429. After a server error or a lost answer its outcome is unknown, unless it is a `PUT` or has an `idempotency_header`, which are sent again.",
+    "Sends a request that changes something. Tried again after a 429. After a server error or a lost answer its outcome is unknown, unless it is a `PUT` or has an `idempotency_header`, which are sent again. Its `url` field has the origin alone, since a path can be a secret.",
   input: {
     ...REQUEST,
     method: { type: "string", pattern: "^[A-Za-z]+$", default: "POST", description: "Such as `PUT` or `DELETE`." },
@@ -82,8 +82,8 @@ const send: WriteAction<unknown, Input & { readonly idempotency_header?: string 
     const headers = { ...request.headers, ...key };
     const { status, text, json } = await naming(url, context.http.send({ ...request, headers, isRepeatable: false }));
     return {
-      fields: { url: url.href, status, json: text.length > 1 << 20 ? null : (json ?? null) },
       // A webhook's path is its credential.
+      fields: { url: url.origin, status, json: text.length > 1 << 20 ? null : (json ?? null) },
       text: `Sent a ${input.method?.toUpperCase()} to ${url.host}, which answered HTTP ${status}.`,
     };
   },
@@ -99,13 +99,23 @@ function requestOf(input: Input, { hide }: ConnectorContext<unknown>): { url: UR
   Object.assign(url, { username: "", password: "" });
 
   const given = Object.entries(input.headers ?? {}).map(([name, value]) => [name.toLowerCase(), `${value}`] as const);
-  for (const [name, value] of given) if (CREDENTIAL.test(name)) hide(value.replace(/^(Basic|Bearer|Token) +/i, ""));
+  for (const secret of credentialsIn(input.headers)) hide(secret);
   const headers: Record<string, string> = { accept: "*/*", ...Object.fromEntries(given) };
   const request = { path: address, method: input.method, headers };
   const { body } = input;
+  if (isRecord(body) && isForm(headers)) return { url, request: { ...request, body: formOf(body) } };
   if (typeof body !== "string") return { url, request: { ...request, json: body } };
   headers["content-type"] ??= typeOf(body);
   return { url, request: { ...request, body } };
+}
+
+/** A list repeats its name. */
+function formOf(fields: Readonly<Record<string, unknown>>): string {
+  const form = new URLSearchParams();
+  for (const [name, given] of Object.entries(fields))
+    for (const value of [given ?? []].flat())
+      form.append(name, typeof value === "string" ? value : JSON.stringify(value));
+  return String(form);
 }
 
 function typeOf(body: string): string {
@@ -117,10 +127,12 @@ function typeOf(body: string): string {
   );
 }
 
-/** The service is whichever host the step names. */
-function naming<Result>({ host }: URL, sending: Promise<Result>): Promise<Result> {
+/** The service is whichever host the step names. Its error may quote the path, which can be a secret. */
+function naming<Result>({ host, pathname }: URL, sending: Promise<Result>): Promise<Result> {
   return sending.catch((error: unknown) => {
-    throw error instanceof ConnectorError ? new ConnectorError(error.message.replace(TITLE, host), error) : error;
+    if (!(error instanceof ConnectorError)) throw error;
+    const message = pathname.length > 8 ? error.message.replaceAll(pathname, "/…") : error.message;
+    throw new ConnectorError(message.replace(TITLE, host), error);
   });
 }
 

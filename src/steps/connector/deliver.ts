@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { credentialsIn } from "../../connectors/curl/headers.js";
 import type {
   ConnectorContext,
   Delivered,
@@ -8,7 +9,6 @@ import type {
 } from "../../connectors/frame/connector.js";
 import { keysOf, type Ledger, type WriteRecord, writeOnce } from "../../connectors/frame/write-once.js";
 import { clip, decodeText } from "../../core/text.js";
-import { isRecord } from "../../core/values.js";
 import type { RunLog } from "../../workflow/run-log.js";
 import { fileError } from "../../workspace/confine.js";
 import type { Call } from "./calls.js";
@@ -17,7 +17,6 @@ import type { Line } from "./switchboard.js";
 
 const MAX_TEXT_BYTES = 16 << 20;
 const MAX_SHOWN_BYTES = 4000;
-const CREDENTIAL_HEADER = /auth|token|key|secret|cookie|password|signature/i;
 
 /** A write that is ready to go. */
 export interface Parcel {
@@ -52,9 +51,9 @@ export async function deliver(
   const action = call.action as WriteAction;
   if (log.state.charter.isDryRun) {
     // The action would have hidden these itself.
-    for (const [name, value] of Object.entries(isRecord(input.headers) ? input.headers : {}))
-      if (CREDENTIAL_HEADER.test(name)) context.hide(String(value));
-    const shown = { ...input, ...(file && { file: call.file, size: file.size }) };
+    for (const secret of credentialsIn(input.headers)) context.hide(secret);
+    const url = line.name === "curl" && { url: `${URL.parse(String(input.url))?.origin ?? ""}/…` };
+    const shown = { ...input, ...url, ...(file && { file: call.file, size: file.size }) };
     const text = `Dry run: ${label} would send ${line.name}.${call.actionName} ${JSON.stringify(shown)}`;
     await log.record({ type: "run.warned", message: clip(text, MAX_SHOWN_BYTES) });
     const empty = Object.fromEntries(action.outputs.map((name) => [name, ""]));
