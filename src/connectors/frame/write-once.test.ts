@@ -78,3 +78,8 @@ test.each(["send", "json", "open", "pages"])("a refused %s after the write does 
   await expect(call("add")).rejects.toThrow("outcome unknown");
   expect(received).toHaveLength(2);
 });
+
+test("a write that is sent again on request ends for good, so that retries add no copies", async () => {
+  for (const faults of [Array(9).fill("lost answer"), ["lost answer", "refused"]])
+    expect((await sittings("neither", [99], faults, true)).ends[0]).toBeInstanceOf(OutcomeUnknownError);
+});

@@ -24,6 +24,7 @@ export function keysOf(identity: string): Pick<WriteContext, "key" | "uuid"> {
   return { key, uuid: key.replace(/^(.{8})(.{4}).(.{3}).(.{3})/, "$1-$2-4$3-8$4-") };
 }
 
+/** A write may have arrived, and nothing can tell. Its step is not tried again. */
 export class OutcomeUnknownError extends ConnectorError {}
 
 export interface Write {
@@ -51,6 +52,8 @@ export async function writeOnce(
   };
 
   let doubt = earlier?.state === "tried" ? "An earlier try has no recorded answer." : undefined;
+  // Where each try may make a copy, the step's own retries must not multiply them.
+  const Unsettled = action.find || isIdempotent ? ConnectorError : OutcomeUnknownError;
   for (let tries = 1; ; tries++) {
     if (doubt !== undefined && action.find) {
       const found = await action.find(input, context);
@@ -61,8 +64,7 @@ export async function writeOnce(
         { mayHaveHappened: true },
       );
     }
-    if (tries > MAX_TRIES)
-      throw new ConnectorError(`${doubt} Gave up after ${MAX_TRIES} tries.`, { mayHaveHappened: true });
+    if (tries > MAX_TRIES) throw new Unsettled(`${doubt} Gave up after ${MAX_TRIES} tries.`, { mayHaveHappened: true });
 
     await ledger.write({ state: "tried", since });
     let delivered: Delivered;
@@ -76,7 +78,7 @@ export async function writeOnce(
       if (!error.mayHaveHappened) {
         if (doubt === undefined && (error instanceof UndoneError || !isHalfDone()))
           await ledger.write({ state: "refused", since });
-        throw error;
+        throw doubt === undefined ? error : new Unsettled(error.message, error);
       }
       doubt = messageOf(error);
       if (action.find || isIdempotent || mayResend)
