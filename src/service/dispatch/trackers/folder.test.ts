@@ -129,3 +129,16 @@ test.each(["blocked-by", "blockedBy", "depends_on"])("%s names blockers too", (k
   const file = { name: "a", url: "file:///a.md", modified: new Date() };
   expect(ticketIn(`---\n${key}: [b]\n---\n# Title`, file).blocked_by).toMatchObject([{ id: "b" }]);
 });
+
+test("no run of blank lines, unclosed comments or CRLF lines holds the reader up", () => {
+  const file = { name: "a", url: "", modified: new Date(0) };
+  for (const filler of ["\n", "<!-- gatework:a -->\n"])
+    expect(ticketIn(`# Title\n${filler.repeat(100_000)}end`, file).description).toMatch(/end$/);
+  expect(withState(`---\r\n${"a: b\r\n".repeat(60)}`, "Done")).toMatch(/^---\r\nstate: Done\r\n---\r\n/);
+});
+
+test("a state matches however its accents are encoded", async () => {
+  const dir = tempDir({ "issues/a.md": `---\nstate: ${"Prêt".normalize("NFD")}\n---\n# Title` });
+  const tracker = openFolder({ dir, provider: { path: "issues" }, env: {} });
+  expect(await tracker.inStates(["prêt"], signal)).toHaveLength(1);
+});

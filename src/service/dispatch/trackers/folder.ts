@@ -4,10 +4,11 @@ import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { decodeSaved } from "../../../core/decode-saved.js";
 import { codeOf, GateworkError, messageOf } from "../../../core/errors.js";
+import { foldName, isAmong } from "../../../definitions/contract/policy.js";
 import { inTurn, replaceFile } from "../../../workspace/files.js";
 import { edited, ticketIn, withComment, withState } from "./issue-file.js";
 import { Provider } from "./provider.js";
-import { folded, isAmong, USUAL_STATES } from "./states.js";
+import { USUAL_STATES } from "./states.js";
 import type { Ticket, Tracker, TrackerSettings } from "./tracker.js";
 import { Warnings } from "./warnings.js";
 
@@ -50,7 +51,7 @@ class Folder implements Tracker {
   async inStates(states: readonly string[], signal: AbortSignal): Promise<Ticket[]> {
     const entries = await this.entries(signal);
     return entries
-      .filter(({ ticket, isStale }) => !isStale && isAmong(states, ticket.state))
+      .filter(({ ticket, isStale }) => !isStale && isAmong(ticket.state, states))
       .map(({ ticket }) => ticket);
   }
 
@@ -61,7 +62,7 @@ class Folder implements Tracker {
 
   move(ticket: Ticket, state: string, signal: AbortSignal): Promise<void> {
     return this.edit(ticket, signal, (text, now) =>
-      folded(now.state) === folded(state) ? text : withState(text, state.trim()),
+      foldName(now.state) === foldName(state) ? text : withState(text, state.trim()),
     );
   }
 

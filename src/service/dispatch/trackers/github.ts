@@ -5,11 +5,12 @@ import { ownRepo, type Repo } from "../../../connectors/git/locate.js";
 import { type GitSettings, siteOf } from "../../../connectors/git/settings.js";
 import { addComment } from "../../../connectors/git/threads.js";
 import { ConfigurationError, messageOf } from "../../../core/errors.js";
+import { isAmong } from "../../../definitions/contract/policy.js";
 import { LabelStates } from "./label-states.js";
 import { priorityOf } from "./priority.js";
 import { Provider } from "./provider.js";
 import { isoTime, Remote, unlessGone, whole } from "./remote.js";
-import { foldedSet, isAmong, USUAL_STATES } from "./states.js";
+import { foldedSet, USUAL_STATES } from "./states.js";
 import type { Ticket, Tracker, TrackerSettings } from "./tracker.js";
 
 const INSIDERS = ["OWNER", "MEMBER", "COLLABORATOR"];
@@ -27,18 +28,18 @@ export async function openGitHub(settings: TrackerSettings): Promise<Tracker> {
   const { activeStates = USUAL_STATES.activeStates, terminalStates = USUAL_STATES.terminalStates } = settings;
   const states = new LabelStates({ activeStates, terminalStates });
   const [authors, assignee] = [provider.list("authors"), provider.text("assignee")];
-  if (assignee && isAmong(["me", "@me"], assignee))
+  if (assignee && isAmong(assignee, ["me", "@me"]))
     throw new ConfigurationError("For GitHub, tracker.provider.assignee must be a login.");
   const open = (signal: AbortSignal): GitHub => new GitHub(repo, remote.context(signal));
 
   /** A label is no endorsement: an issue form adds labels, and an author can rewrite an issue that has one. */
   function isOurs(issue: RawIssue): boolean {
     const assignees = (issue.assignees ?? []).map(({ login }) => login);
-    if (issue.pull_request || (assignee && !isAmong(assignees, assignee))) return false;
+    if (issue.pull_request || (assignee && !isAmong(assignee, assignees))) return false;
     const author = issue.user?.login ?? "ghost";
-    if (INSIDERS.includes(issue.author_association ?? "") || authors.includes("*") || isAmong(authors, author))
+    if (INSIDERS.includes(issue.author_association ?? "") || authors.includes("*") || isAmong(author, authors))
       return true;
-    if (isAmong(activeStates, states.of(issue)))
+    if (isAmong(states.of(issue), activeStates))
       remote.warnings.add(
         `GH-${issue.number} is passed over: ${author} is not an owner, member or collaborator. To trust them, add them to tracker.provider.authors.`,
       );
@@ -74,7 +75,7 @@ export async function openGitHub(settings: TrackerSettings): Promise<Tracker> {
       if (wanted.length === 0) return [];
       const github = open(signal);
       const issues = whole("GitHub", await github.rawIssues(states.toList(wanted), Infinity));
-      const found = issues.filter((issue) => isAmong(wanted, states.of(issue)));
+      const found = issues.filter((issue) => isAmong(states.of(issue), wanted));
       return ticketsOf(found, github);
     },
     async byIds(ids, signal) {
@@ -90,11 +91,11 @@ export async function openGitHub(settings: TrackerSettings): Promise<Tracker> {
     async move({ id, identifier }, state, signal) {
       const github = open(signal);
       const issue = await github.rawIssue(Number(id));
-      if (isAmong([state], states.of(issue))) return;
+      if (isAmong(states.of(issue), [state])) return;
       const change = states.change(issue, state);
       const now = await github.updateIssue(Number(id), change);
       // GitHub drops, without a word, the labels of someone who may not set them.
-      if (now.state !== change.state || !isAmong([states.of(change)], states.of(now)))
+      if (now.state !== change.state || !isAmong(states.of(now), [states.of(change)]))
         throw new ConnectorError(`GitHub did not move ${identifier} to "${state}". The token needs to write issues.`);
     },
     comment: (ticket, body, key, signal) =>

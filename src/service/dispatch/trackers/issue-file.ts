@@ -7,8 +7,9 @@ import { priorityOf } from "./priority.js";
 import { foldedSet } from "./states.js";
 import type { Ticket } from "./tracker.js";
 
-const COMMENT = /\n*^<!-- gatework:\w+ -->\n[\s\S]*?^<!-- \/gatework -->$/gm;
-const FRONT_MATTER = /^(\s*---[ \t]*(?:\r\n?|\n))((?:.*(?:\r\n?|\n))*?)(?=---[ \t]*(?:[\r\n]|$))/;
+// Each can match a text in one way only, and starts nowhere twice, or a file could hold the dispatcher up for hours.
+const COMMENT = /(?<!\n)\n*^<!-- gatework:\w+ -->\n(?:(?!^<!-- gatework:)[\s\S])*?^<!-- \/gatework -->$/gm;
+const FRONT_MATTER = /^(\s*---[ \t]*(?:\r\n|\r(?!\n)|\n))([\s\S]*?)(?<=[\r\n])(?=---[ \t]*(?:[\r\n]|$))/;
 /** A spelling that was passed over would start a ticket too early. */
 const BLOCKER_KEYS = ["blocked_by", "blocked-by", "blockedby", "depends_on", "depends-on", "dependson"];
 /** With the lines that continue its value. */

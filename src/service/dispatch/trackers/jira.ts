@@ -7,10 +7,11 @@ import { searchIssues } from "../../../connectors/jira/reads.js";
 import { addComment, transition } from "../../../connectors/jira/writes.js";
 import { ConfigurationError } from "../../../core/errors.js";
 import { suggest } from "../../../core/suggest.js";
+import { foldName, isAmong } from "../../../definitions/contract/policy.js";
 import { priorityOf } from "./priority.js";
 import { Provider } from "./provider.js";
 import { isoTime, Remote, unlessGone, whole } from "./remote.js";
-import { folded, foldedSet, isAmong, USUAL_STATES } from "./states.js";
+import { foldedSet, USUAL_STATES } from "./states.js";
 import type { Ticket, Tracker, TrackerSettings } from "./tracker.js";
 
 interface Issue {
@@ -73,10 +74,10 @@ export function openJira(settings: TrackerSettings): Tracker {
       const statuses = await statusesOf(context);
       const names = [...new Set(statuses.map(({ name }) => name))];
       for (const state of settings.activeStates ?? [])
-        if (!isAmong(names, state))
+        if (!isAmong(state, names))
           remote.warnings.add(`The Jira project ${project} has no status "${state}". ${suggest(state, names)}`);
       // JQL refuses a status that does not exist.
-      const wanted = names.filter((name) => isAmong(states, name));
+      const wanted = names.filter((name) => isAmong(name, states));
       if (wanted.length === 0) return [];
       const account = await accountOf(context);
       const jql = bindQuery(
@@ -85,7 +86,7 @@ export function openJira(settings: TrackerSettings): Tracker {
       );
       const issues = whole("Jira", await searchIssues<Issue>(jql, FIELDS.split(","), Infinity, context));
       // The index that a search uses lags behind the issues.
-      return issues.map((issue) => ticketOf(issue, context)).filter(({ state }) => isAmong(states, state));
+      return issues.map((issue) => ticketOf(issue, context)).filter(({ state }) => isAmong(state, states));
     },
     async byIds(ids, signal) {
       const context = remote.context(signal);
@@ -106,7 +107,7 @@ export function openJira(settings: TrackerSettings): Tracker {
 }
 
 const isBlocking = ({ type }: Link): boolean =>
-  folded(type?.name ?? "") === "blocks" || folded(type?.inward ?? "") === "is blocked by";
+  foldName(type?.name ?? "") === "blocks" || foldName(type?.inward ?? "") === "is blocked by";
 
 function ticketOf({ id, key, fields = {} }: Issue, context: Context): Ticket {
   const blockers = (fields.issuelinks ?? []).filter(isBlocking).flatMap(({ inwardIssue }) => inwardIssue ?? []);

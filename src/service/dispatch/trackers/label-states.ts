@@ -1,5 +1,5 @@
 import { type IssueChange, labelsOf, type RawIssue } from "../../../connectors/git/github.js";
-import { folded, isAmong } from "./states.js";
+import { foldName, isAmong } from "../../../definitions/contract/policy.js";
 import type { Tracker } from "./tracker.js";
 
 type Labelled = Pick<RawIssue, "state" | "labels">;
@@ -21,10 +21,10 @@ export class LabelStates {
   /** Of several labels, one that keeps an agent away counts first, and then the latest of the active states. */
   of(issue: Labelled): string {
     const held = labelsOf(issue).flatMap((label) => this.named(label) ?? []);
-    const ended = this.terminal.find((state) => isAmong(held, state));
+    const ended = this.terminal.find((state) => isAmong(state, held));
     if (issue.state === "closed") return ended ?? this.ofClosed();
-    const parked = held.find((state) => !isAmong(this.active, state));
-    return ended ?? parked ?? this.active.findLast((state) => isAmong(held, state)) ?? "open";
+    const parked = held.find((state) => !isAmong(state, this.active));
+    return ended ?? parked ?? this.active.findLast((state) => isAmong(state, held)) ?? "open";
   }
 
   /** The issues that may be in these states. */
@@ -35,26 +35,26 @@ export class LabelStates {
   /** A terminal state closes the issue, and any other opens it. */
   change(issue: Labelled, state: string): IssueChange {
     const labels = labelsOf(issue);
-    const isNamed = isAmong([...this.active, ...this.terminal], state);
+    const isNamed = isAmong(state, [...this.active, ...this.terminal]);
     const prefix = labels.map((label) => PREFIX.exec(label)?.[0]).find(Boolean) ?? (isNamed ? "" : "status: ");
     const kept = labels.filter((label) => this.named(label) === undefined);
-    const next = isAmong(BUILT_IN, state) ? kept : [...kept, prefix + state.trim()];
+    const next = isAmong(state, BUILT_IN) ? kept : [...kept, prefix + state.trim()];
     if (!this.closes(state)) return { state: "open", labels: next };
-    return { state: "closed", state_reason: isAmong(GIVEN_UP, state) ? "not_planned" : "completed", labels: next };
+    return { state: "closed", state_reason: isAmong(state, GIVEN_UP) ? "not_planned" : "completed", labels: next };
   }
 
   private closes(state: string): boolean {
-    return isAmong(["closed", ...this.terminal], state);
+    return isAmong(state, ["closed", ...this.terminal]);
   }
 
   /** A closed issue is over, even for a file that does not list `closed`. */
   private ofClosed(): string {
-    return this.terminal.find((state) => folded(state) === "closed") ?? this.terminal[0] ?? "closed";
+    return this.terminal.find((state) => foldName(state) === "closed") ?? this.terminal[0] ?? "closed";
   }
 
   private named(label: string): string | undefined {
-    if (isAmong(BUILT_IN, label.replace(PREFIX, ""))) return undefined;
-    if (isAmong([...this.active, ...this.terminal], label)) return label;
+    if (isAmong(label.replace(PREFIX, ""), BUILT_IN)) return undefined;
+    if (isAmong(label, [...this.active, ...this.terminal])) return label;
     return PREFIX.test(label) ? label.replace(PREFIX, "") : undefined;
   }
 }

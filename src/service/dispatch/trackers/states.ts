@@ -1,3 +1,4 @@
+import { foldName } from "../../../definitions/contract/policy.js";
 import type { Tracker } from "./tracker.js";
 
 export const USUAL_STATES: Tracker["defaults"] = {
@@ -5,9 +6,4 @@ export const USUAL_STATES: Tracker["defaults"] = {
   terminalStates: ["Closed", "Cancelled", "Canceled", "Duplicate", "Done"],
 };
 
-export const folded = (name: string): string => name.trim().toLowerCase();
-
-export const isAmong = (names: readonly string[], name: string): boolean =>
-  names.some((each) => folded(each) === folded(name));
-
-export const foldedSet = (names: readonly string[]): string[] => [...new Set(names.map(folded))].filter(Boolean);
+export const foldedSet = (names: readonly string[]): string[] => [...new Set(names.map(foldName))].filter(Boolean);
