@@ -15,6 +15,8 @@ export interface Trigger {
   readonly kind: "api" | "schedule" | "webhook" | "mcp" | "dispatch";
   /** Which schedule, delivery or ticket. */
   readonly name?: string;
+  /** Set if an agent started it: 1 more than that of the agent's own run. */
+  readonly depth?: number;
 }
 
 /** How a run's files reach workers that do not have its folder. */

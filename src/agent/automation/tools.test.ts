@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir, writeFiles } from "../../../test/support/files.js";
+import { freePorts } from "../../../test/support/loopback.js";
 import { call, scripted } from "../../../test/support/scripted.js";
 import { served, TOKEN } from "../../../test/support/server.js";
 import { timerFor } from "../../../test/support/timer.js";
@@ -172,4 +173,17 @@ test("RemoteTrigger starts a workflow on the configured server, and nowhere else
   expect(refused).toEqual([expect.stringContaining("url"), expect.stringContaining("has no workflow")]);
   expect(await server.json("/api/runs")).toHaveLength(1);
   expect(await ask([trigger()])).toEqual([expect.stringContaining("GATEWORK_SERVER_URL")]);
+});
+
+test("a workflow whose agent starts it again is stopped five runs deep", async () => {
+  const again = { steps: [{ id: "again", prompt: "Go." }] };
+  const script = ({ turn }) => (turn === 0 ? { calls: [call("RemoteTrigger", { workflow: "again" })] } : "Done.");
+  const [port] = await freePorts(1);
+  const run = { allowedTools: ["RemoteTrigger"], env: { GATEWORK_SERVER_URL: `http://127.0.0.1:${port}` } };
+  const { json, settled, requests } = await served({ again }, { script, port, run });
+  const first = await settled((await json("/api/runs", { workflow: "again", depth: 4 })).id);
+  expect(first.errors).toEqual([]);
+  await settled((await json("/api/runs"))[0].id);
+  expect(JSON.stringify(requests.map(({ toolResults }) => toolResults))).toContain("5 deep at most");
+  expect((await json("/api/runs")).map(({ trigger }) => trigger.depth)).toEqual([5, 4]);
 });

@@ -42,8 +42,8 @@ const RemoteTriggerTool = agentTool<TriggerRequest>({
   required: ["workflow"],
   safety: { network: true, externalState: true },
   isOffered: isNamed("RemoteTrigger"),
-  call: async (request, { setup }, { abortSignal }) =>
-    (await import("./remote-trigger.js")).triggerRun(request, setup.env, abortSignal),
+  call: async (request, agent, { abortSignal }) =>
+    (await import("./remote-trigger.js")).triggerRun(request, agent, abortSignal),
 });
 
 /** A scheduled agent can have the `others` and see or end schedules. It can start nothing that outlasts it. */

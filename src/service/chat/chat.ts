@@ -57,7 +57,7 @@ export async function chat(
   const agents = atWork.get(service) ?? new Set();
   atWork.set(service, agents);
   if (agents.size >= MAX_CHATS)
-    throw new Refusal("QUEUE_FULL", `${MAX_CHATS} chats are being answered already. Try again when one has ended.`);
+    throw new Refusal("TOO_MANY", `${MAX_CHATS} chats are being answered already. Try again when one has ended.`);
 
   const abortController = new AbortController();
   const agent = new Agent({ ...optionsFor(service, id ?? PREFIX + randomUUID()), abortController });

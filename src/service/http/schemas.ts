@@ -10,12 +10,13 @@ const schemaOf =
   ): z.ZodObject<Shape> =>
     z.object<Shape>(shape).meta({ id });
 
+export const text = z.string().regex(/\S/, "must not be blank");
 const maybeText = z.string().nullable();
 const time = z.string().meta({ format: "date-time" });
 
 export const runStatusSchema = z.enum(["running", "waiting", "passed", "failed", "cancelled"]);
 
-const usageSchema = schemaOf<Usage>("Usage")({
+export const usageSchema = schemaOf<Usage>("Usage")({
   input_tokens: z.number(),
   output_tokens: z.number(),
   cache_read_input_tokens: z.number(),
@@ -28,7 +29,11 @@ export const runSummarySchema = schemaOf<RunSummary>("RunSummary")({
   died: z.boolean().describe("Its process ended before it did. It shows as failed, and can be resumed."),
   queued: z.boolean().describe("It shows as running, and waits for a server to have room for it."),
   trigger: z
-    .object({ kind: z.enum(["api", "schedule", "webhook", "mcp", "dispatch"]), name: z.string().optional() })
+    .object({
+      kind: z.enum(["api", "schedule", "webhook", "mcp", "dispatch"]),
+      name: z.string().optional(),
+      depth: z.number().optional(),
+    })
     .nullable(),
   workflow: z.string(),
   title: z.string(),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { chat, historyOf } from "../../chat/chat.js";
 import { type Route, route } from "../route.js";
+import { text } from "../schemas.js";
 
 export const chatRoutes: readonly Route[] = [
   route({
@@ -9,7 +10,7 @@ export const chatRoutes: readonly Route[] = [
     operationId: "sendChatMessage",
     summary: "Send a message to an agent in the server's project, and stream what it does",
     body: z.strictObject({
-      message: z.string().regex(/\S/, "must not be blank"),
+      message: text,
       session_id: z.string().optional().describe("The chat to continue."),
     }),
     answers: "text/event-stream",

@@ -6,8 +6,8 @@ import { FINDING_STATES, type FindingPage, MAX_NAME_LENGTH } from "../../../revi
 import { ANSWERS, reportSchema } from "../../../review/tracking/wire.js";
 import { Refusal } from "../../errors.js";
 import { type Route, route } from "../route.js";
+import { text } from "../schemas.js";
 
-const text = z.string().regex(/\S/, "must not be blank");
 const name = text.max(MAX_NAME_LENGTH);
 
 /** The field tells a wrong id from a wrong address, which is a 404 too. */

@@ -9,9 +9,10 @@ import { Refusal } from "../../errors.js";
 import type { Service } from "../../service.js";
 import { fieldAtFault, offers, requireInputs } from "../../workflows.js";
 import { type Call, type Route, route } from "../route.js";
-import { runSchema, runStatusSchema, runSummarySchema } from "../schemas.js";
+import { runSchema, runStatusSchema, runSummarySchema, text } from "../schemas.js";
 
-const text = z.string().regex(/\S/, "must not be blank");
+/** A workflow whose agent starts it again would otherwise spend for ever, since each run has a budget of its own. */
+const MAX_TRIGGER_DEPTH = 5;
 
 /** The run that a path's `:id` names. */
 export function runIn({ params }: Pick<Call<unknown, unknown>, "params">, { runs }: Service): Promise<JournalRecord> {
@@ -96,13 +97,19 @@ export const runRoutes: readonly Route[] = [
       inputs: z.record(z.string(), z.unknown()).optional(),
       message: text.optional(),
       title: text.optional(),
+      depth: z
+        .int()
+        .min(1)
+        .max(MAX_TRIGGER_DEPTH, `runs may start one another ${MAX_TRIGGER_DEPTH} deep at most. Do the work in this one`)
+        .optional()
+        .describe("For a run that another starts: 1 more than that one's trigger.depth."),
     }),
     answers: runSchema,
     status: 201,
-    handle({ body }, { supervisor, options }) {
+    handle({ body: { depth, ...body } }, { supervisor, options }) {
       const { workflow, inputs = {} } = body;
       requireInputs(workflow, inputs, options);
-      return supervisor.start({ ...body, trigger: { kind: "api" } }).catch(
+      return supervisor.start({ ...body, trigger: { kind: "api", ...(depth && { depth }) } }).catch(
         blame((error) => {
           if (error instanceof DefinitionError) return fieldAtFault(workflow, inputs, options);
           return error.message.includes("run.message") ? "message" : "workflow";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { deleteSchedule, listSchedules, type ScheduleSummary } from "../../schedules/manage.js";
 import { type Route, route } from "../route.js";
+import { runStatusSchema } from "../schemas.js";
 
 const time = z.iso.datetime();
 
@@ -22,7 +23,7 @@ const summary = z.object({
   last_run: z
     .object({
       id: z.string(),
-      status: z.enum(["running", "waiting", "passed", "failed", "cancelled"]),
+      status: runStatusSchema,
       started_at: time,
     })
     .nullable(),

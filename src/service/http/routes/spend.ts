@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readSpend, type SpendReport } from "../../../client/spend/read-spend.js";
 import { type Route, route } from "../route.js";
+import { usageSchema } from "../schemas.js";
 
 function isTimeZone(timeZone: string): boolean {
   try {
@@ -16,12 +17,7 @@ const total = z.object({
   calls: z.number(),
   unpriced_calls: z.number(),
   tokens: z.number(),
-  usage: z.object({
-    input_tokens: z.number(),
-    output_tokens: z.number(),
-    cache_read_input_tokens: z.number(),
-    cache_creation_input_tokens: z.number(),
-  }),
+  usage: usageSchema,
 });
 const byModel = total.extend({ models: z.array(total.extend({ model: z.string() })) });
 
