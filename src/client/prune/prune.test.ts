@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { git, tempDir, tempRepo, writeFiles } from "../../../test/support/files.js";
 import { now, prunable } from "../../../test/support/pruning.js";
 import { call, scripted } from "../../../test/support/scripted.js";
@@ -132,4 +132,16 @@ test("links are never followed, and only the checkouts of dead processes go", as
   expect(readdirSync(outside, { recursive: true }).sort()).toEqual(["file", "linked", "linked/file"]);
   expect([readdirSync(join(home, "checkouts")), readdirSync(join(home, "runs"))]).toEqual([[live], []]);
   expect(existsSync(join(home, "server-token"))).toBe(true);
+});
+
+test("a webhook delivery is remembered for 30 days, whatever else is pruned", async () => {
+  const { store, namespace, pruned } = await prunable();
+  const mark = { namespace, id: "delivery-1", kind: "delivery", cwd: "/", status: "received", summary: {} } as const;
+  await store.release(await store.create(mark, []));
+  await pruned();
+  expect(await store.get(mark)).toBeDefined();
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 31 * 24 * 3_600_000, shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  await pruned();
+  expect(await store.get(mark)).toBeUndefined();
 });

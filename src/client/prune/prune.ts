@@ -62,6 +62,8 @@ class Pruning {
 
   async journals(): Promise<void> {
     for (const record of this.found.old) await this.attempt(record.id, () => this.journal(record));
+    for (const mark of this.options.isDryRun ? [] : this.found.deliveries)
+      await this.attempt(mark.id, () => this.options.store.remove(mark));
   }
 
   async leftovers(): Promise<void> {

@@ -9,6 +9,8 @@ import { journalsIn } from "./walk-store.js";
 export interface Survey {
   /** The runs and sessions that work for no other and are old, oldest first in each namespace. */
   readonly old: readonly JournalRecord[];
+  /** The marks of webhook deliveries that are old, and that no sender will repeat. */
+  readonly deliveries: readonly JournalRecord[];
   /** Folders in the home that something recent, or not over, works in. */
   readonly occupied: ReadonlySet<string>;
   /** The names of the worktrees that sessions have been in. */
@@ -16,6 +18,9 @@ export interface Survey {
   /** When the oldest run or session that has a process began. */
   readonly liveSince: number;
 }
+
+/** Senders deliver again for some days at most. */
+const REDELIVERY_MS = 30 * 24 * 3_600_000;
 
 export function notOver({ isOwned, status }: JournalRecord): Objection | undefined {
   if (isOwned) return { reason: "live", message: "It is running." };
@@ -26,12 +31,15 @@ export function notOver({ isOwned, status }: JournalRecord): Objection | undefin
 
 export async function survey(store: Store, home: string, namespaces: string[], before: number): Promise<Survey> {
   const old: JournalRecord[] = [];
+  const deliveries: JournalRecord[] = [];
   const [occupied, entered] = [new Set<string>(), new Set<string>()];
   const hasWorktrees = entriesOf(worktreesFolder(home)).length > 0;
   let liveSince = Number.POSITIVE_INFINITY;
   for (const namespace of namespaces) {
     for await (const record of journalsIn(store, namespace)) {
       const { kind, parent, cwd, isOwned } = record;
+      if (kind === "delivery" && record.updatedAt < Math.min(before, Date.now() - REDELIVERY_MS))
+        deliveries.push(record);
       if (kind !== "run" && kind !== "session") continue;
       if (isOwned) liveSince = Math.min(liveSince, record.createdAt);
       const isOld = Math.max(record.updatedAt, record.heartbeatAt) < before;
@@ -45,5 +53,5 @@ export async function survey(store: Store, home: string, namespaces: string[], b
       if (isOld && (parent === undefined || !(await store.get({ namespace, id: parent })))) old.push(record);
     }
   }
-  return { old: old.reverse(), occupied, entered, liveSince };
+  return { old: old.reverse(), deliveries, occupied, entered, liveSince };
 }
