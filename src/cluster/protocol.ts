@@ -76,7 +76,7 @@ export const SUPERSEDED = "Superseded";
 /** The type of a failure that says nothing of the work itself: the store was away, or the worker was stopped. */
 export const INTERRUPTED = "Interrupted";
 
-/** What keeps failing, or keeps taking its worker down, must end. Only `INTERRUPTED` is tried for longer. */
+/** What keeps failing, or keeps taking its worker down, must end. Tries that were `INTERRUPTED` do not count. */
 export const MAX_ATTEMPTS = 12;
 
 /** Where a queue's brief activities go, so that a run can be stopped while steps fill every worker. */

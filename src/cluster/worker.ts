@@ -18,6 +18,8 @@ export interface Try {
   readonly name: string;
   /** From 1. */
   readonly attempt: number;
+  /** The same, without the tries that an outage or a stopping worker cut short. */
+  readonly counted: number;
   /** The run wants it stopped, and still wants to hear how it ended. */
   readonly cancelled: AbortSignal;
   /** Another worker has it, or is to: nothing more may be recorded. */
@@ -143,16 +145,21 @@ async function activitiesOf({ handlers, explain, log }: Posting, leaving: AbortS
       const [cancelled, replaced] = [new Deadline(undefined), new Deadline(leaving)];
       const hear = (): void => (context.cancellationDetails?.cancelRequested ? cancelled : replaced).abort();
       context.cancellationSignal.addEventListener("abort", hear);
-      const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+      // A heartbeat's details are all that Temporal hands from one try to the next.
+      const excused = Number(context.info.heartbeatDetails ?? 0);
+      const counted = attempt - excused;
+      const heartbeat = setInterval(() => context.heartbeat(excused), HEARTBEAT_MS);
       const name = `${workflowExecution?.runId} ${activityId}`;
       try {
-        const now: Try = { name, attempt, cancelled: cancelled.signal, replaced: replaced.signal };
+        const now: Try = { name, attempt, counted, cancelled: cancelled.signal, replaced: replaced.signal };
         return await (handle as (now: Try, ...rest: unknown[]) => Promise<unknown>)(now, ...args);
       } catch (error) {
         if (cancelled.signal.aborted) throw new CancelledFailure("cancelled");
         const { message, fate } = explain(error);
         if (fate !== "superseded") log(`${workflowExecution?.workflowId}, ${type}, try ${attempt}: ${message}`);
-        throw ApplicationFailure.create(failureOf(error, fate, attempt, replaced.signal.aborted));
+        const failure = failureOf(error, fate, counted, replaced.signal.aborted);
+        if (failure.type === INTERRUPTED) context.heartbeat(excused + 1);
+        throw ApplicationFailure.create({ ...failure, details: [excused] });
       } finally {
         clearInterval(heartbeat);
         replaced.dispose();
@@ -166,13 +173,13 @@ async function activitiesOf({ handlers, explain, log }: Posting, leaving: AbortS
 function failureOf(
   error: unknown,
   fate: ReturnType<Posting["explain"]>["fate"],
-  attempt: number,
+  counted: number,
   isReplaced: boolean,
 ): Parameters<typeof ApplicationFailure.create>[0] {
   if (fate === "superseded") return { type: SUPERSEDED, message: "Its sitting is over.", nonRetryable: true };
   // However often that has happened, the next worker need not wait.
   if (isReplaced) return { type: INTERRUPTED, message: "Its worker was stopped.", nextRetryDelay: 1 };
-  const nonRetryable = fate === "fail" || attempt >= MAX_ATTEMPTS;
+  const nonRetryable = fate === "fail" || counted >= MAX_ATTEMPTS;
   // Another worker may have the right store, and no wait will mend this one's.
   if (error instanceof StrangerError) return { message: error.message, nonRetryable, nextRetryDelay: 200 };
   const code = error instanceof GateworkError ? error.code : "a fault";

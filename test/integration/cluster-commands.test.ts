@@ -147,6 +147,21 @@ test("a run outlives a server that drains and one that dies, and a third shows a
   expect(requests).toHaveLength(6);
 });
 
+test("a server that cannot fetch a run's work goes on trying", async () => {
+  const script: Script = ({ turn }) => {
+    git(here.cwd, "config", "protocol.allow", "never");
+    return turn === 0 ? write("note.txt", "A note.") : "Done.";
+  };
+  const { here } = await team(script, {
+    note: { workspace: { kind: "worktree" }, steps: [{ id: "a", prompt: "Go." }] },
+  });
+  const server = await here.serve();
+  const { branch } = await server.settled((await server.json("/api/runs", { workflow: "note" })).id);
+  await eventually(() => expect(server.output.stderr).toContain("is not here yet"));
+  git(here.cwd, "config", "--unset", "protocol.allow");
+  await eventually(() => expect(git(here.cwd, "show", `${branch}:note.txt`)).toBe("A note."));
+});
+
 test("a ticket and an MCP call are worked on by a worker that shares the folders", async () => {
   const flow = JSON.stringify({ name: "whose", steps: [{ id: "say", run: "echo $WHOSE" }] });
   const it = await queue(mends, { A: "" }, {}, { ".gatework/workflows/whose.yaml": flow });

@@ -2,6 +2,7 @@ import { mkdir, readdir, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.js";
 import { foldRun } from "../../workflow/run-state.js";
+import { RemoteFault } from "../../workspace/git/remote.js";
 import { isUnderWay } from "../runs/digest.js";
 import { equipRun } from "../runs/equip.js";
 import { settle } from "../runs/operator.js";
@@ -10,6 +11,9 @@ import type { Runs } from "../runs/report.js";
 import { bringHome } from "./bring-home.js";
 
 // A server may be gone when a run of its that travels ends. It leaves a note, and whoever takes that brings the work home.
+
+/** How long after a run's end a server keeps trying to fetch its work. */
+const PATIENCE_MS = 3_600_000;
 
 const folderIn = (home: string): string => join(home, "awaited");
 
@@ -28,6 +32,7 @@ export function takeNote(home: string, runId: string): Promise<boolean> {
 
 /** Brings home the work of the project's noted runs that have ended or parked. */
 export async function collectAwaited({ store, namespace, home }: Runs, options: RunOptions): Promise<void> {
+  const faults: string[] = [];
   for (const id of await readdir(folderIn(home)).catch(() => [])) {
     const record = await store.get({ namespace, id });
     if (!record || record.cwd !== options.cwd || isUnderWay(record)) continue;
@@ -35,10 +40,12 @@ export async function collectAwaited({ store, namespace, home }: Runs, options: 
     if (!state.finished || !(await takeNote(home, id))) continue;
     try {
       await bringHome(id, state, await equipRun(state.charter, settle(options), []));
-    } catch (cause) {
-      throw new Error(`The work of run ${id} is on the remote, and was not brought here: ${messageOf(cause)}`, {
-        cause,
-      });
+    } catch (error) {
+      const mayPass = error instanceof RemoteFault && Date.now() - record.updatedAt < PATIENCE_MS;
+      if (mayPass) await leaveNote(home, id);
+      const fate = mayPass ? "is not here yet" : "was not brought here";
+      faults.push(`The work of run ${id} is on the remote, and ${fate}: ${messageOf(error)}`);
     }
   }
+  if (faults.length > 0) throw new Error(faults.join("\n"));
 }

@@ -3,6 +3,7 @@ import type { Environment } from "../../core/environment.js";
 import { BusyError, ConfigurationError, messageOf } from "../../core/errors.js";
 import type { Lease } from "../../store/store.js";
 import { type Blobs, RunLog } from "../../workflow/run-log.js";
+import { RemoteFault } from "../../workspace/git/remote.js";
 import { digestOf } from "../runs/digest.js";
 import type { Caller, HeldRun } from "../runs/execute.js";
 import { leaveNote, takeNote } from "./awaited.js";
@@ -27,7 +28,8 @@ export async function executeOnCluster(held: HeldRun, caller: Caller): Promise<v
   const hasEnded = await follow(held, temporal, afterSeq, caller);
   await warned;
   if (!hasEnded || (isNoted && !(await takeNote(equipment.home, id)))) return;
-  await bringHome(id, state, equipment).catch((error: unknown) => {
+  await bringHome(id, state, equipment).catch(async (error: unknown) => {
+    if (isNoted && error instanceof RemoteFault) return leaveNote(equipment.home, id);
     if (!state.opened?.branch) throw error;
     warn(`The branch ${state.opened.branch} is on the remote, and could not be fetched: ${messageOf(error)}`);
   });

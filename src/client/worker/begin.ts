@@ -1,13 +1,13 @@
 import type { Outline } from "../../cluster/protocol.js";
 import { Deadline } from "../../core/deadline.js";
-import { messageOf, StoreError } from "../../core/errors.js";
+import { messageOf } from "../../core/errors.js";
 import type { Graph } from "../../workflow/host.js";
 import { graphOf } from "../../workflow/plan.js";
 import type { RunLog } from "../../workflow/run-log.js";
 import type { RunState } from "../../workflow/run-state.js";
-import { RemoteFault } from "../../workspace/git/remote.js";
 import { openUp, setUp, takeBaselines, watcherOf } from "../runs/advance.js";
 import { timeLeftMs } from "../runs/sitting.js";
+import { mayPass } from "./may-pass.js";
 import type { Mirror } from "./mirror.js";
 import type { Post } from "./roster.js";
 import type { Shift } from "./shift.js";
@@ -15,7 +15,6 @@ import type { Shift } from "./shift.js";
 /** Temporal allows a workflow 2,000 activities at once, and a payload 2 MB. */
 const MAX_PARALLEL = 500;
 const RESULTS_PER_PAGE = 2000;
-const MAX_REMOTE_ATTEMPTS = 8;
 
 /** How a sitting's beginning went. */
 export interface Beginning {
@@ -79,8 +78,7 @@ export async function begin(post: Post, shift: Shift, attempt: number, bareLog: 
       return { hasExpired };
     })
     .catch((error: unknown) => {
-      const mayPass = error instanceof StoreError || (error instanceof RemoteFault && attempt < MAX_REMOTE_ATTEMPTS);
-      if (mayPass || shift.signal.aborted) throw error;
+      if (mayPass(error, attempt) || shift.signal.aborted) throw error;
       return { fault: messageOf(error) };
     });
   await log.keep(keyOf(log.state), beginning);

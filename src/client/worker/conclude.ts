@@ -1,12 +1,11 @@
 import type { Halt } from "../../cluster/protocol.js";
-import { messageOf, StoreError } from "../../core/errors.js";
+import { messageOf } from "../../core/errors.js";
 import type { Completion, Task } from "../../workflow/host.js";
 import { interpret } from "../../workflow/interpreter.js";
 import { LocalHost } from "../../workflow/local-host.js";
 import type { RunFinished } from "../../workflow/run-events.js";
 import type { RunLog } from "../../workflow/run-log.js";
 import { combinedStatus, type StepStatus } from "../../workflow/step.js";
-import { RemoteFault } from "../../workspace/git/remote.js";
 import { shareProof } from "../cluster/proof-copy.js";
 import { type Progress, recheck, sumUp } from "../runs/advance.js";
 import { bareFinish } from "../runs/bare-finish.js";
@@ -17,10 +16,9 @@ import { statusAfter } from "../runs/execute.js";
 import { budgetOf, stage } from "../runs/sitting.js";
 import { beginningIn, clusterGraph } from "./begin.js";
 import type { Engagement } from "./engagement.js";
+import { mayPass } from "./may-pass.js";
 import { orderedResult } from "./perform.js";
 import type { Post } from "./roster.js";
-
-const MAX_REMOTE_ATTEMPTS = 8;
 
 /** Journals the end of a sitting, or resolves with the gates that must run again before it can end. */
 export async function conclude(
@@ -30,13 +28,10 @@ export async function conclude(
   attempt: number,
   bareLog: RunLog,
 ): Promise<Task[]> {
-  const rethrowIfPassing = (error: unknown): void => {
-    if (error instanceof StoreError || (error instanceof RemoteFault && attempt < MAX_REMOTE_ATTEMPTS)) throw error;
-  };
   const beginning = await beginningIn(bareLog);
   const progress: Progress = { errors: beginning?.fault === undefined ? [] : [beginning.fault] };
   const note = (error: unknown): undefined => {
-    rethrowIfPassing(error);
+    if (mayPass(error, attempt)) throw error;
     if (!progress.errors.includes(messageOf(error))) progress.errors.push(messageOf(error));
   };
   const engagement = await post.engage(false).catch(note);

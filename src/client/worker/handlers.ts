@@ -56,7 +56,7 @@ export function handlersFor(
   return {
     begin: (now, lease) =>
       onShift(lease, now, async (post, shift, bareLog) => {
-        const { fault, hasExpired } = await begin(post, shift, now.attempt, bareLog);
+        const { fault, hasExpired } = await begin(post, shift, now.counted, bareLog);
         return fault === undefined
           ? { ...outlineOf(post.mirror, 0), ...(hasExpired && { remainingMs: 0 }) }
           : undefined;
@@ -75,7 +75,7 @@ export function handlersFor(
     async conclude(now, lease, halt) {
       const recheck = await onShift(lease, now, async (post, _shift, bareLog) => {
         if (post.mirror.state.finished) return [];
-        return conclude(lease.id, post, halt, now.attempt, bareLog).catch((error: unknown) =>
+        return conclude(lease.id, post, halt, now.counted, bareLog).catch((error: unknown) =>
           endBare(post, bareLog, "failed", [lastingFault(error, now)]),
         );
       }).catch((error: unknown) => {
@@ -98,8 +98,8 @@ export function handlersFor(
 }
 
 /** The words for the journal, if no later try would fare better. Otherwise it throws the error again. */
-function lastingFault(error: unknown, { attempt, cancelled, replaced }: Try): string {
+function lastingFault(error: unknown, { counted, cancelled, replaced }: Try): string {
   const isOutside = error instanceof StoreError || error instanceof Superseded || cancelled.aborted || replaced.aborted;
-  if (isOutside || !(error instanceof ConfigurationError || attempt >= MAX_ATTEMPTS)) throw error;
+  if (isOutside || !(error instanceof ConfigurationError || counted >= MAX_ATTEMPTS)) throw error;
   return messageOf(error);
 }

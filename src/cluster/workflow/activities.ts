@@ -1,5 +1,11 @@
-import { ActivityCancellationType, ApplicationFailure, proxyActivities, workflowInfo } from "@temporalio/workflow";
-import { type Activities, choreQueueOf, MAX_ATTEMPTS, SUPERSEDED } from "../protocol.js";
+import {
+  ActivityCancellationType,
+  ApplicationFailure,
+  proxyActivities,
+  TimeoutFailure,
+  workflowInfo,
+} from "@temporalio/workflow";
+import { type Activities, choreQueueOf, INTERRUPTED, MAX_ATTEMPTS, SUPERSEDED } from "../protocol.js";
 
 const OPTIONS = {
   // A step's own time limit is kept by whoever performs it.
@@ -25,6 +31,14 @@ export function performOn(taskQueue: string | undefined, summary: string): Activ
 /** What the worker said of an activity that failed, if it lived to say anything. */
 export function faultIn(error: unknown): ApplicationFailure | undefined {
   return error instanceof Error && error.cause instanceof ApplicationFailure ? error.cause : undefined;
+}
+
+/** Whether an activity used its tries up only because an outage or a stopping worker took some of them. */
+export function wasInterrupted(error: unknown): boolean {
+  const cause = error instanceof Error ? error.cause : undefined;
+  if (cause instanceof TimeoutFailure) return Number(cause.lastHeartbeatDetails) > 0;
+  const fault = faultIn(error);
+  return !!fault && !fault.nonRetryable && (fault.type === INTERRUPTED || Number(fault.details?.[0]) > 0);
 }
 
 export const isSuperseded = (error: unknown): boolean => faultIn(error)?.type === SUPERSEDED;

@@ -2,8 +2,8 @@ import { CancellationScope, condition, workflowInfo } from "@temporalio/workflow
 import type { Lease } from "../../store/store.js";
 import type { Completion, Graph, Task } from "../../workflow/host.js";
 import type { Launched } from "../../workflow/replaying-host.js";
-import { INTERRUPTED, MAX_ATTEMPTS, type Ordered, type Outline } from "../protocol.js";
-import { chores, faultIn, isSuperseded, performOn } from "./activities.js";
+import { MAX_ATTEMPTS, type Ordered, type Outline } from "../protocol.js";
+import { chores, faultIn, isSuperseded, performOn, wasInterrupted } from "./activities.js";
 
 const NO_ANSWER = "Each worker that took it up died, or stopped answering.";
 
@@ -65,9 +65,8 @@ export class TemporalHost {
         return await scope.run(() => perform(lease, task, attempts));
       } catch (error) {
         if (isSuperseded(error)) throw error;
-        const fault = faultIn(error);
-        if (!scope.consideredCancelled && fault?.type !== INTERRUPTED)
-          return chores().abandon(lease, task, fault?.message ?? NO_ANSWER);
+        if (!scope.consideredCancelled && !wasInterrupted(error))
+          return chores().abandon(lease, task, faultIn(error)?.message ?? NO_ANSWER);
       }
     }
     return chores().abandon(lease, task);
