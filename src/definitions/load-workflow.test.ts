@@ -66,6 +66,9 @@ test.each([
   ["an alias inside its anchor", "steps: &a [*a]", /ship.yaml:1:.*inside its own anchor/],
   ["a Markdown fence", `\`\`\`yaml\n${ONE_STEP}\`\`\``, /ship.yaml:1:.*Markdown fence/],
   ["a no-break space", `name:\u00A0x\n${ONE_STEP}`, /ship.yaml:1:.*no-break space/],
+  ["an id that is a mapping", "steps:\n  - id: { toString: 1 }", /ship.yaml:2:.*does nothing/],
+  ["10,001 steps", `steps: [${"a,".repeat(10_001)}]`, /ship.yaml:1: "steps" may be 10,000 at most/],
+  ["a thousand slips", `steps:\n${"  - { id: a, run: x, needs: b }\n".repeat(1000)}`, /^(ship.*\n){19}ship.*$/],
   ["an empty file", "", /ship.yaml:1: a workflow is a mapping/],
 ])("%s is refused with its file and line", (_, content, message) => {
   expect(() => plan(content)).toThrow(message);
@@ -90,6 +93,28 @@ test("inputs are typed, and a setting takes its value and type from them", () =>
   expect(() => plan(file, { n: "two" })).toThrow("must be of type integer");
   expect(() => plan(file)).toThrow('needs the input "n"');
   expect(() => plan(file, { n: 1, m: 1 })).toThrow('has no input "m"');
+});
+
+const loop: Record<string, unknown> = {};
+loop.self = loop;
+
+test.each([
+  ["a function", () => false, "holds a function"],
+  ["a bigint", 1n, "holds a bigint"],
+  ["a Map", new Map([["a", 1]]), "holds a Map"],
+  ["NaN", Number.NaN, "holds NaN"],
+  ["a cycle", loop, "is nested more than 100 levels"],
+])("%s is refused in a workflow object and in an input, and not dropped", (_, value, message) => {
+  const workflow = { steps: [{ id: "a", run: "x", if: value as string }] };
+  expect(() => loadWorkflow(workflow, { cwd: "/", home: "/" })).toThrow(
+    new RegExp(String.raw`^workflow\.steps\[0]\.if.*: this ${message}`),
+  );
+  expect(() => plan(`inputs: { n: { type: array } }\n${ONE_STEP}`, { n: [value] })).toThrow(`input "n" ${message}`);
+});
+
+test("an input may be named like something that every object has", () => {
+  const file = `inputs: { constructor: { type: integer } }\nmax_parallel: \${{ inputs.constructor }}\n${ONE_STEP}`;
+  expect([{}, { constructor: 2 }].map((inputs) => plan(file, inputs).workflow.max_parallel)).toEqual([8, 2]);
 });
 
 test("a name is found in the project, then at home, then among the bundled workflows", () => {

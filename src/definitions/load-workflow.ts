@@ -1,6 +1,7 @@
 import { dirname, parse } from "node:path";
 import { DefinitionError } from "../core/errors.js";
 import { hashOf } from "../core/hash.js";
+import { flawIn } from "../workflow/plain-json.js";
 import type { Definition } from "../workflow/plan.js";
 import type { Place } from "../workflow/problems.js";
 import type { Workflow } from "../workflow/schema.js";
@@ -25,6 +26,8 @@ export interface LoadedDefinition extends Definition {
 /** Reads a workflow that is given by name, by path or as an object. It is checked later, when it is planned. */
 export function loadWorkflow(workflow: string | Workflow, places: SearchPlaces): LoadedDefinition {
   if (typeof workflow !== "string") {
+    const flaw = flawIn(workflow);
+    if (flaw) throw new DefinitionError([`${describePlace(flaw.place.slice(0, 8))}: this ${flaw.message}`]);
     const json = JSON.stringify(workflow);
     const origin = { format: "workflow", file: undefined, dir: places.cwd } as const;
     return {

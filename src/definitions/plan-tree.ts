@@ -1,6 +1,7 @@
 import { ConfigurationError, DefinitionError } from "../core/errors.js";
 import { hashOf } from "../core/hash.js";
 import { suggest } from "../core/suggest.js";
+import { ownValue } from "../core/values.js";
 import { type Checked, checkWorkflow, type GivenInputs, type Plan } from "../workflow/plan.js";
 import type { Place } from "../workflow/problems.js";
 import type { CheckedWorkflow, Workflow } from "../workflow/schema.js";
@@ -27,7 +28,7 @@ export interface PlanTree {
   readonly definitions: ReadonlyMap<Plan, LoadedDefinition>;
 }
 
-const MAX_DEPTH = 16;
+const MAX_NESTING = 16;
 /** A few files that each use the next several times would otherwise multiply without end. */
 const MAX_USES = 250;
 
@@ -62,8 +63,7 @@ export function planTree(workflow: string | Workflow, given: GivenInputs, planni
           throw fault(["message"], 'has "message", which only a sub-workflow takes. Use "with".');
         return [];
       }
-      const inline =
-        planning.inline && Object.hasOwn(planning.inline, step.uses) ? planning.inline[step.uses] : undefined;
+      const inline = ownValue(planning.inline, step.uses);
       if (!inline && !isPath && !isWorkflowName(step.uses, places)) {
         throw fault(
           ["uses"],
@@ -75,8 +75,8 @@ export function planTree(workflow: string | Workflow, given: GivenInputs, planni
           ["workspace"],
           "is a sub-workflow, which works where its caller does. Give its steps their own worktrees.",
         );
-      if (trail.length >= MAX_DEPTH)
-        throw fault(["uses"], `nests workflows more than ${MAX_DEPTH} deep. Flatten some of them.`);
+      if (trail.length >= MAX_NESTING)
+        throw fault(["uses"], `nests workflows more than ${MAX_NESTING} deep. Flatten some of them.`);
       if (++uses > MAX_USES)
         throw fault(["uses"], `makes more than ${MAX_USES} uses of sub-workflows in all. Repeat one with for_each.`);
 

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tempDir } from "../../test/support/files.js";
@@ -27,4 +28,10 @@ test.each([
   ["a file over 5 MB", "#".repeat(5_000_001), /5 MB at most/],
 ])("%s is refused", (_, content, message) => {
   expect(() => read(content)).toThrow(message);
+});
+
+test("a pipe is refused, and not waited for", () => {
+  const dir = tempDir();
+  execFileSync("mkfifo", [join(dir, "a.md")]);
+  expect(() => readTextFile(join(dir, "a.md"), dir)).toThrow("a pipe or a device");
 });

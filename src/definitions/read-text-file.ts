@@ -19,7 +19,10 @@ export interface TextFile {
 export function readTextFile(file: string, cwd: string): TextFile {
   const label = labelOf(file, cwd);
   try {
-    if (statSync(file).size > MAX_DEFINITION_BYTES) throw new Error("a definition may be 5 MB at most. Split it up");
+    const stats = statSync(file);
+    // Reading a pipe or a device may never end. A folder fails by itself, with a code that callers know.
+    if (!stats.isFile() && !stats.isDirectory()) throw new Error("this is a pipe or a device. Name a plain file");
+    if (stats.size > MAX_DEFINITION_BYTES) throw new Error("the file may be 5 MB at most. Split it up");
     const bytes = readFileSync(file);
     const { text, isGuessed } = decodeSaved(bytes);
     if (text.includes("\0")) throw new Error("this is not a text file. Save it as UTF-8");

@@ -30,6 +30,10 @@ test.each([
   ["a million stray brackets", "]".repeat(1_000_000), /a.yaml:1: Unexpected/],
   ["a misspelt alias", "a: &shared 1\nb: *shard", /a.yaml:2:.*Did you mean "shared"\?/],
   ["a merge of text", "a:\n  <<: x", /a.yaml:2:.*takes a mapping/],
+  ["a key that schemas would drop", "env:\n  __proto__: x", /a.yaml:2: a key cannot be "__proto__"/],
+  ["an id too long for a number", "a: 1\nb: 1234567890123456789", /a.yaml:2:.*Put quotes round it/],
+  ["a commit that reads as infinity", "a: 1234e567", /Put quotes round it/],
+  ["what is not a number", "a: .nan", /Put quotes round it/],
   ["a second document", "a: 1\n---\nb: 2", /a.yaml:2: a second document/],
   ["a value that is not JSON", "a: !!binary aGk=", /a.yaml:1:.*tag/],
 ])("%s is refused", (_, text, message) => {
@@ -44,7 +48,7 @@ test("2,000 steps may share one anchor, and a mapping may have 10,000 keys", () 
 
 test("merges, redefined anchors and odd keys read as the YAML library reads them", () => {
   const text =
-    "a: &x {p: 1, q: 1}\nb: &y {q: 2, r: 2}\nc: {<<: [*x, *y], p: 3}\nd: &x [1]\ne: *x\n__proto__: {f: }\n? g";
+    "a: &x {p: 1, q: 1}\nb: &y {q: 2, r: 2}\nc: {<<: [*x, *y], p: 3}\nd: &x [1]\ne: *x\nconstructor: {f: }\n? g";
   expect(JSON.stringify(read(text))).toBe(JSON.stringify(parse(text, { merge: true })));
 });
 
@@ -52,6 +56,7 @@ test("any JSON value reads as the YAML library reads it", () => {
   fc.assert(
     fc.property(fc.jsonValue(), (value) => {
       const text = stringify(value, { merge: true });
+      fc.pre(!text.includes("__proto__"));
       expect(JSON.stringify(read(text))).toBe(JSON.stringify(parse(text)));
     }),
   );

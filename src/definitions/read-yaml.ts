@@ -1,7 +1,9 @@
+import type { Pair, YAMLMap } from "yaml";
 import { Composer, type CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser } from "yaml";
 import { DefinitionError } from "../core/errors.js";
+import { MAX_DEPTH, TOO_DEEP } from "../workflow/plain-json.js";
 import type { Place } from "../workflow/problems.js";
-import { MAX_DEPTH, plainValue, TOO_DEEP } from "./yaml-value.js";
+import { plainValue } from "./yaml-value.js";
 
 export interface YamlFile {
   readonly value: unknown;
@@ -64,7 +66,7 @@ function* tokensOf(text: string, lines: LineCounter, refuse: Refuse): Generator<
       if (token.type === "error") return;
     }
     // The stack also holds the document and the scalar in hand.
-    if (parser.stack.length > MAX_DEPTH + 2) refuse(parser.offset, TOO_DEEP);
+    if (parser.stack.length > MAX_DEPTH + 2) refuse(parser.offset, `this ${TOO_DEEP}`);
   }
   yield* parser.end();
 }
@@ -73,12 +75,21 @@ function offsetOf(node: unknown): number | undefined {
   return isNode(node) ? node.range?.[0] : undefined;
 }
 
+/** A mapping may have a warning for each of its keys. */
+const indexes = new WeakMap<YAMLMap, ReadonlyMap<unknown, Pair>>();
+
+function pairsOf(map: YAMLMap): ReadonlyMap<unknown, Pair> {
+  const pairs = indexes.get(map) ?? new Map(map.items.map((pair) => [isScalar(pair.key) && pair.key.value, pair]));
+  indexes.set(map, pairs);
+  return pairs;
+}
+
 function offsetAt(root: unknown, place: Place): number {
   let node = root;
   let offset = offsetOf(node) ?? 0;
   for (const key of place) {
     if (isAlias(node)) break;
-    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
+    const pair = isMap(node) ? pairsOf(node).get(key) : undefined;
     node = isSeq(node) && typeof key === "number" ? node.items[key] : pair?.value;
     offset = offsetOf(pair?.key ?? node) ?? offset;
   }

@@ -1,10 +1,8 @@
-import { isAlias, isMap, isNode, isScalar, isSeq, type YAMLMap } from "yaml";
+import { isAlias, isMap, isNode, isScalar, isSeq, type Scalar, type YAMLMap } from "yaml";
 import { suggest } from "../core/suggest.js";
 import { isRecord } from "../core/values.js";
+import { MAX_DEPTH, TOO_DEEP } from "../workflow/plain-json.js";
 import { MAX_DEFINITION_BYTES } from "./read-text-file.js";
-
-export const MAX_DEPTH = 100;
-export const TOO_DEEP = `this is nested more than ${MAX_DEPTH} levels deep. Flatten it.`;
 
 /** What a value counts for besides its text: about one short line. */
 const BYTES_PER_VALUE = 25;
@@ -30,7 +28,7 @@ export function plainValue(root: unknown, refuse: (node: unknown, message: strin
     const anchor = isNode(node) ? node.anchor : undefined;
     if (anchor) anchors.set(anchor, undefined);
     const measured = readContent(node);
-    if (measured.depth > MAX_DEPTH) refuse(node, TOO_DEEP);
+    if (measured.depth > MAX_DEPTH) refuse(node, `this ${TOO_DEEP}`);
     if (anchor) anchors.set(anchor, measured);
     return measured;
   }
@@ -45,6 +43,7 @@ export function plainValue(root: unknown, refuse: (node: unknown, message: strin
       );
     }
     const value = isScalar(node) ? node.value : null;
+    if (isScalar(node) && isSpoilt(node)) refuse(node, "this cannot be kept exactly as a number. Put quotes round it.");
     return { value, bytes: BYTES_PER_VALUE + (typeof value === "string" ? value.length : 0), depth: 0 };
   }
 
@@ -68,6 +67,8 @@ export function plainValue(root: unknown, refuse: (node: unknown, message: strin
           : "put quotes round it";
         refuse(key ?? map, `a key must be text: ${advice}.`);
       }
+      // Schemas drop this key without a word.
+      if (key.value === "__proto__") refuse(key, 'a key cannot be "__proto__". Rename it.');
       const [name, entry] = [read(key), read(value)];
       parts.push(name, entry);
       if (isMerge) {
@@ -85,6 +86,12 @@ export function plainValue(root: unknown, refuse: (node: unknown, message: strin
   }
 
   return read(root).value;
+}
+
+/** A long id loses its last digits, and a commit such as 1234e567 is infinite, which JSON turns into null. */
+function isSpoilt({ value, source = "" }: Scalar): boolean {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
+  return !Number.isFinite(value) || (!/^[-+]?[\d.]+[eE]/.test(source) && source !== String(value));
 }
 
 function holding(parts: readonly Measured[], value: unknown): Measured {

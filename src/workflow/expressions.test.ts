@@ -1,4 +1,6 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damagedText, runs, unlessRefused } from "../../test/support/damage.js";
 import { Expressions } from "./expressions.js";
 import { render } from "./template.js";
 
@@ -28,6 +30,7 @@ test.each([
   ["has(steps.sign-off.data.nope) || has(inputs.absent) || has(env.NOPE)", false],
   ["steps.sign-off.data.constructor", "mine"],
   ["steps.sign-off.data.?nope.orValue('none')", "none"],
+  ['"""say "steps.nope" """', 'say "steps.nope" '],
   ['"steps.nope " + inputs.name', "steps.nope Zoë"],
 ])("%s", (source, value) => {
   expect(evaluate(source)).toEqual(value);
@@ -51,4 +54,59 @@ test("a template is filled in once, and braces inside an expression do not end i
     '${{ inputs.n }} {"a":{"b":"}}"}} ${{',
   );
   expect(() => render("${{ inputs.n", evaluate)).toThrow("never closed");
+});
+
+test.each([
+  ["item.files.map(item, item.name)", true],
+  ["[1].map(item, (item) + 1).size() + item", true],
+  ["inputs.n - item", true],
+  ["item-inputs.n", true],
+  ["[1].map(item, (item) + item) + ['item', {'a': 1}.item]", false],
+])("whether %s is about the item: %s", (source, usesItem) => {
+  expect(new Expressions(specs, []).compile(source).usesItem).toBe(usesItem);
+});
+
+test("a quote that is never closed is named", () => {
+  expect(() => render("${{ 'a }}", evaluate)).toThrow("the quote ' after");
+});
+
+const MARKS = [
+  "${{",
+  "}}",
+  "{",
+  "}",
+  '"',
+  "'",
+  "\\",
+  " ",
+  "\n",
+  "é",
+  "inputs.n",
+  "steps.sign-off",
+  "item",
+  "__proto__",
+];
+
+test("any text passes through a literal unchanged, and any text round an expression stays as it is", () => {
+  const text = fc.string({ unit: fc.constantFrom(...MARKS) });
+  const plain = text.map((each) => each.replaceAll("$", ""));
+  const holds = fc.property(plain, text, plain, (before, inside, after) => {
+    expect(render(`${before}\${{ ${JSON.stringify(inside)} }}${after}`, evaluate)).toBe(before + inside + after);
+  });
+  fc.assert(holds, runs(100));
+});
+
+test("a damaged expression is refused, or gives plain JSON", () => {
+  const samples = [
+    "steps.sign-off.data.items.map(x, x * 2)[0] + inputs.n-1 > 2 ? {'a': [null]} : {}",
+    "has(env.HOME) || inputs.name.matches('^Z') && inputs['dry-run']",
+    "steps.draft-1.data.?nested.orValue({}).ok",
+    "[timestamp('2020-01-01T00:00:00Z'), string(1.5e3 / 2), size(b'a'), int('7')]",
+  ];
+  const expressions = new Expressions(specs, ["sign-off", "draft-1"]);
+  const holds = fc.property(damagedText(samples, [...MARKS, ..."()[].?-09", ".constructor"]), (source) => {
+    const result = unlessRefused(() => ({ value: expressions.evaluate(source, scope) }), Error);
+    if (result) expect(JSON.parse(JSON.stringify(result))).toStrictEqual(result);
+  });
+  fc.assert(holds, runs(500));
 });

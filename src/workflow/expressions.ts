@@ -1,7 +1,6 @@
-import { Environment as Cel, type ParseResult } from "@marcbachmann/cel-js";
-import { messageOf } from "../core/errors.js";
+import type { Environment as Cel } from "@marcbachmann/cel-js";
 import { suggest } from "../core/suggest.js";
-import { isRecord } from "../core/values.js";
+import { celEnvironment, explained, type Program, programOf, respell, toCel } from "./cel.js";
 import type { InputType } from "./inputs.js";
 import { STRING_LITERAL } from "./template.js";
 
@@ -29,7 +28,7 @@ export interface Compiled {
   /** The CEL type, or `dyn` if it is not known before the run. */
   readonly type: string;
   readonly usesItem: boolean;
-  readonly program: ParseResult;
+  readonly program: Program;
 }
 
 const CEL_TYPES: Record<InputType, string> = {
@@ -46,10 +45,6 @@ const REFERENCE = new RegExp(
     String.raw`(?:(?<dot>\.\??)(?<dotted>[\w-]+)|\[\s*["'](?<quoted>[\w-]+)["']\s*\])?(?=\.(?<field>\w+)|)`,
   "gs",
 );
-
-// CEL reads a hyphen as a minus, and `has()` takes no brackets, so hyphenated names are respelt.
-const DASH = "_0x2d_";
-const respell = (name: string): string => name.replaceAll("-", DASH);
 
 /** The CEL expressions of one workflow. Every method throws an `Error` that is worded for the workflow's author. */
 export class Expressions {
@@ -79,7 +74,7 @@ export class Expressions {
         const { text, references } = this.resolveNames(source);
         const { error, type = "dyn" } = this.typed.check(text);
         if (error) throw error;
-        return { references, type, usesItem: namesItem(source), program: this.untyped.parse(text) };
+        return { references, type, usesItem: namesItem(source), program: programOf(this.untyped, text) };
       });
       this.cache.set(source, compiled);
     }
@@ -102,7 +97,7 @@ export class Expressions {
         if (value !== undefined) context[root].set(respell(name), toCel(value));
       }
       if (usesItem && scope.item === undefined) throw new Error("there is no item here");
-      return toJson(program(usesItem ? { ...context, item: toCel(scope.item) } : context));
+      return program(usesItem ? { ...context, item: toCel(scope.item) } : context);
     });
   }
 
@@ -134,60 +129,20 @@ export class Expressions {
   }
 }
 
-/** In `list.map(item, item.name)` the name is the expression's own. */
+/** Inside the brackets of `list.map(item, item.name)` the name is the expression's own. */
 function namesItem(source: string): boolean {
-  const code = source.replace(new RegExp(STRING_LITERAL, "gs"), '""');
-  return /(?<![\w.-])item\b(?!-\D)/.test(code) && !/\.(map|filter|all|exists|exists_one)\(\s*item\s*,/.test(code);
+  const tokens = /\.(?:map|filter|all|exists|exists_one)\(\s*item\s*,|[()]|(?<![\w.])item\b/g;
+  let depthInside = 0;
+  for (const [token] of source.replace(REFERENCE, "_").matchAll(tokens)) {
+    if (token === "item" && depthInside === 0) return true;
+    if (token.startsWith(".") || (token === "(" && depthInside > 0)) depthInside++;
+    if (token === ")" && depthInside > 0) depthInside--;
+  }
+  return false;
 }
 
 function stepEnvironment(): Cel {
   const cel = celEnvironment().registerVariable("item", "dyn");
   for (const root of ["steps", "run", "env"]) cel.registerVariable(root, "map");
   return cel;
-}
-
-export function celEnvironment(): Cel {
-  const cel = new Cel({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
-  // JSON does not tell 1 from 1.0, so arithmetic must not depend on which of them a number came as.
-  const operators: Record<string, (a: number, b: number) => number> = {
-    "+": (a, b) => a + b,
-    "-": (a, b) => a - b,
-    "*": (a, b) => a * b,
-    "/": (a, b) => a / b,
-  };
-  for (const [sign, apply] of Object.entries(operators)) {
-    for (const pair of [`int ${sign} double`, `double ${sign} int`]) {
-      cel.registerOperator(`${pair}: double`, (a: number | bigint, b: number | bigint) => apply(Number(a), Number(b)));
-    }
-  }
-  return cel;
-}
-
-export function explained<T>(source: string, work: () => T): T {
-  try {
-    return work();
-  } catch (cause) {
-    const reason = isRecord(cause) && typeof cause.summary === "string" ? cause.summary : messageOf(cause);
-    throw new Error(`in "${source}": ${reason.replaceAll(DASH, "-")}`, { cause });
-  }
-}
-
-export function toCel(value: unknown): unknown {
-  if (typeof value === "number") return Number.isSafeInteger(value) ? BigInt(value) : value;
-  if (Array.isArray(value)) return value.map(toCel);
-  // A Map, so that a key such as "constructor" is only a key.
-  return isRecord(value) ? new Map(Object.entries(value).map(([key, entry]) => [key, toCel(entry)])) : value;
-}
-
-export function toJson(value: unknown): unknown {
-  if (typeof value === "bigint") return Number(value);
-  if (typeof value === "number" && !Number.isFinite(value)) throw new Error(`the result is ${value}`);
-  if (Array.isArray(value)) return value.map(toJson);
-  if (value instanceof Date) return value.toISOString();
-  if (!isRecord(value)) return value;
-  const isPlain = [Object.prototype, null].includes(Object.getPrototypeOf(value));
-  if (!isPlain && !(value instanceof Map))
-    throw new Error("the result is not JSON. Convert it, with string() or orValue()");
-  const entries = value instanceof Map ? [...value] : Object.entries(value);
-  return Object.fromEntries(entries.map(([key, entry]) => [String(key), toJson(entry)]));
 }

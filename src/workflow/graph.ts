@@ -4,7 +4,8 @@ import { isRecord } from "../core/values.js";
 import type { Compiled, Expressions } from "./expressions.js";
 import { findCycle } from "./find-cycle.js";
 import type { GraphStep } from "./host.js";
-import type { Place, Problem } from "./problems.js";
+import type { Notes } from "./notes.js";
+import type { Place } from "./problems.js";
 import type { CheckedWorkflow } from "./schema.js";
 import type { Step } from "./step-schemas.js";
 import { conditionOf, parseTemplate } from "./template.js";
@@ -20,19 +21,18 @@ const BARE_EXPRESSIONS: Readonly<Record<string, "bool" | "list" | undefined>> = 
   "review.pass_if": "bool",
 };
 
-/** The steps as the interpreter sees them. They are sound only if no problem was added. */
-export function checkSteps(workflow: CheckedWorkflow, expressions: Expressions, problems: Problem[]): GraphStep[] {
+/** The steps as the interpreter sees them. They are sound only if nothing was refused. */
+export function checkSteps(workflow: CheckedWorkflow, expressions: Expressions, notes: Notes): GraphStep[] {
   const byId = new Map<string, Step>();
   workflow.steps.forEach((step, index) => {
-    if (byId.has(step.id))
-      problems.push({ place: ["steps", index, "id"], message: `two steps have the id "${step.id}". Rename one.` });
+    if (byId.has(step.id)) notes.refuse(["steps", index, "id"], `two steps have the id "${step.id}". Rename one.`);
     byId.set(step.id, step);
   });
   const called = new Set(workflow.steps.flatMap(targetsOf));
 
   const steps = workflow.steps.map((step, index): GraphStep => {
     const complain: Complain = (place, message) =>
-      void problems.push({ place: ["steps", index, ...place], message: `step "${step.id}" ${message}` });
+      notes.refuse(["steps", index, ...place], `step "${step.id}" ${message}`);
     checkLinks(step, byId, called, complain);
     const maxRounds = step.on_fail?.max_rounds ?? (routesOf(step).length > 0 ? DEFAULT_JUDGE_ROUNDS : undefined);
     return {
@@ -49,21 +49,20 @@ export function checkSteps(workflow: CheckedWorkflow, expressions: Expressions, 
   });
 
   for (const [name, { value }] of Object.entries(workflow.outputs)) {
-    const complain: Complain = (place, message) =>
-      void problems.push({ place, message: `the output "${name}" ${message}` });
+    const complain: Complain = (place, message) => notes.refuse(place, `the output "${name}" ${message}`);
     const parts = compileAll(["outputs", name], () => parseTemplate(value).expressions, expressions, complain);
     if (parts.some(({ usesItem }) => usesItem))
       complain(["outputs", name], 'uses "item", which only a step with for_each has.');
   }
   for (const [place, source] of stringsIn(workflow.notify, ["notify"])) {
-    const complain: Complain = (at, message) => void problems.push({ place: at, message: `"notify" ${message}` });
+    const complain: Complain = (at, message) => notes.refuse(at, `"notify" ${message}`);
     compileAll(place, () => parseTemplate(source).expressions, expressions, complain);
   }
   const cycle = findCycle(byId);
   if (cycle) {
     const index = workflow.steps.findIndex((step) => step.id === cycle[0]);
     const message = `these steps need each other: ${cycle.join(" → ")}. To repeat steps, use on_fail.back_to.`;
-    problems.push({ place: ["steps", index, "needs"], message });
+    notes.refuse(["steps", index, "needs"], message);
   }
   return steps;
 }

@@ -1,6 +1,8 @@
 import { ConfigurationError } from "../core/errors.js";
 import { suggest } from "../core/suggest.js";
-import { isRecord, parseJson } from "../core/values.js";
+import { headline } from "../core/text.js";
+import { isRecord, ownValue, parseJson } from "../core/values.js";
+import { flawIn } from "./plain-json.js";
 
 const FITS = {
   string: (value: unknown): boolean => typeof value === "string",
@@ -40,7 +42,7 @@ export function resolveInputs(
   }
   const inputs = Object.entries(specs).flatMap(([name, { type, required, default: fallback }]) => {
     if (later.has(name)) return [];
-    const raw = (Object.hasOwn(given, name) ? given[name] : undefined) ?? fallback;
+    const raw = ownValue(given, name) ?? fallback;
     if (raw === undefined && !required) return [];
     if (raw === undefined) {
       throw new ConfigurationError(
@@ -48,8 +50,11 @@ export function resolveInputs(
       );
     }
     const value = typeof raw === "string" && type !== "string" ? parseJson(raw) : raw;
+    const flaw = flawIn(value);
+    if (flaw) throw new ConfigurationError(`The input "${name}" ${flaw.message}`);
     if (!fitsType(type, value)) {
-      throw new ConfigurationError(`The input "${name}" must be of type ${type}, but it is ${JSON.stringify(raw)}.`);
+      const shown = headline(JSON.stringify(raw), 200);
+      throw new ConfigurationError(`The input "${name}" must be of type ${type}, but it is ${shown}.`);
     }
     return [[name, value]];
   });

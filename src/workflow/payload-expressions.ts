@@ -1,4 +1,4 @@
-import { celEnvironment, explained, toCel, toJson } from "./expressions.js";
+import { celEnvironment, explained, programOf, toCel } from "./cel.js";
 
 /** What a webhook's expressions can name. */
 export interface Delivered {
@@ -12,10 +12,10 @@ export function compileOverPayload(source: string): { type: string; evaluate(del
     const cel = celEnvironment().registerVariable("event", "string").registerVariable("payload", "dyn");
     const { error, type = "dyn" } = cel.check(source);
     if (error) throw error;
-    const program = cel.parse(source);
+    const program = programOf(cel, source);
     return {
       type,
-      evaluate: ({ event, payload }) => explained(source, () => toJson(program({ event, payload: toCel(payload) }))),
+      evaluate: ({ event, payload }) => explained(source, () => program({ event, payload: toCel(payload) })),
     };
   });
 }

@@ -5,10 +5,12 @@ import { parseDuration } from "../core/duration.js";
 import type { Environment } from "../core/environment.js";
 import { adviseOn } from "../core/errors.js";
 import { hashOf } from "../core/hash.js";
+import { isDeeperThan, ownValue } from "../core/values.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { enter, expand, feedbackIn, gather, isPerItem, leave, outputsOf } from "./compose.js";
 import { type Frames, type Surroundings, stepOf } from "./frames.js";
 import type { Completion, Task } from "./host.js";
+import { MAX_DEPTH, TOO_DEEP } from "./plain-json.js";
 import { expressionsOf, subplanOf } from "./plan.js";
 import { type RunLog, readResult } from "./run-log.js";
 import { clearsTheWay, type StepContext, type StepResult, type StepRunner, type StepStatus } from "./step.js";
@@ -55,6 +57,9 @@ export async function performTask(task: Task, run: RunContext, signal: AbortSign
     result = { ...ended("failed", `It was stopped at ${limit?.text}.`), text: result.text, asked: result.asked };
   else if (signal.aborted && !clearsTheWay(result.status))
     result = { ...result, status: "cancelled", error: undefined };
+
+  if (phase === "run" && isDeeperThan(MAX_DEPTH, result.data))
+    result = { ...ended("failed", `Its data ${TOO_DEEP}`), text: result.text, asked: result.asked };
 
   const count = phase === "expand" && Array.isArray(result.data) ? result.data.length : undefined;
   const isGate = (phase === "run" && "gate" in step) || undefined;
@@ -105,9 +110,9 @@ export function evaluatorFor(
   };
   return (expression) =>
     expressionsOf(plan.workflow).evaluate(expression, {
-      inputs: (name) => inputs[name],
+      inputs: (name) => ownValue(inputs, name),
       run: (field) => facts[field],
-      env: (name) => env[name],
+      env: (name) => ownValue(env, name),
       item: own.item,
       steps: (name) => {
         const result = results.get(name);

@@ -1,11 +1,11 @@
-import { DefinitionError } from "../core/errors.js";
 import { nearest } from "../core/suggest.js";
-import { isRecord } from "../core/values.js";
+import { isRecord, ownValue } from "../core/values.js";
 import { Expressions } from "./expressions.js";
 import { checkSteps } from "./graph.js";
 import type { Graph, GraphStep } from "./host.js";
 import { resolveInputs } from "./inputs.js";
-import { type Place, type Problem, parseAt } from "./problems.js";
+import { Notes } from "./notes.js";
+import { type Place, textIn } from "./problems.js";
 import { type CheckedWorkflow, headSchema, outlineSchema } from "./schema.js";
 import { fillSettings, NotYetKnown } from "./settings.js";
 import { kindsOf, STEP_KINDS, STEP_SCHEMAS, type Step } from "./step-schemas.js";
@@ -44,33 +44,23 @@ export interface Checked extends Pick<Plan, "workflow" | "steps"> {
   evaluate(expression: string): unknown;
 }
 
-const MAX_PROBLEMS_SHOWN = 20;
-
 /** Throws `DefinitionError` for a fault in the workflow, and `ConfigurationError` for one in the inputs. */
 export function checkWorkflow(
   definition: Definition,
   { values, later = [], isDraft = false, mayLackInputs }: GivenInputs,
 ): Checked {
-  const problems: Problem[] = [];
-  /** Each stage needs the one before it to be sound. */
-  const sound = <T>(value: T | undefined): T => {
-    if (value !== undefined && problems.length === 0) return value;
-    const shown = problems.slice(0, MAX_PROBLEMS_SHOWN);
-    throw new DefinitionError(shown.map(({ place, message }) => `${definition.locate(place)}: ${message}`));
-  };
-
-  if (!isRecord(definition.value))
-    problems.push({ place: [], message: 'a workflow is a mapping with a list of "steps".' });
-  const written: Record<string, unknown> = { name: definition.name, ...sound(definition.value as object) };
-  const specs = sound(parseAt(headSchema, written, [], problems)).inputs;
+  const notes = new Notes(definition.locate);
+  if (!isRecord(definition.value)) notes.refuse([], 'a workflow is a mapping with a list of "steps".');
+  const written: Record<string, unknown> = { name: definition.name, ...notes.sound(definition.value as object) };
+  const specs = notes.sound(notes.parse(headSchema, written, [])).inputs;
   const missing = mayLackInputs
-    ? Object.keys(specs).filter((name) => specs[name]?.required && values[name] === undefined)
+    ? Object.keys(specs).filter((name) => specs[name]?.required && ownValue(values, name) === undefined)
     : [];
   const unknown = new Set([...later, ...missing]);
-  const inputs = resolveInputs(String(written.name), specs, values, unknown);
+  const inputs = resolveInputs(textIn(written.name), specs, values, unknown);
 
   const ids = (Array.isArray(written.steps) ? written.steps : []).flatMap((step) =>
-    isRecord(step) ? String(step.id) : [],
+    isRecord(step) ? textIn(step.id) : [],
   );
   const expressions = new Expressions(specs, ids);
   const evaluate = (expression: string): unknown => {
@@ -78,16 +68,16 @@ export function checkWorkflow(
       .compile(expression)
       .references.find(({ root, name }) => root === "inputs" && unknown.has(name));
     if (input) throw new NotYetKnown(input.name, isDraft);
-    return expressions.evaluate(expression, { inputs: (name) => inputs[name] });
+    return expressions.evaluate(expression, { inputs: (name) => ownValue(inputs, name) });
   };
   const isLeftOut = (name: string): boolean =>
-    Object.hasOwn(specs, name) && !unknown.has(name) && inputs[name] === undefined;
-  const filled = sound(fillSettings(written, { evaluate, isLeftOut }, problems));
+    Object.hasOwn(specs, name) && !unknown.has(name) && ownValue(inputs, name) === undefined;
+  const filled = notes.sound(fillSettings(written, { evaluate, isLeftOut }, notes));
 
-  const outline = sound(parseAt(outlineSchema, filled, [], problems));
-  const workflow = sound({
+  const outline = notes.sound(notes.parse(outlineSchema, filled, []));
+  const workflow = notes.sound({
     ...outline,
-    steps: outline.steps.flatMap((step, index) => parseStep(step, ["steps", index], problems) ?? []),
+    steps: outline.steps.flatMap((step, index) => parseStep(step, ["steps", index], notes) ?? []),
   });
   if (written.max_parallel === undefined) {
     // A step that asks for more at once must not be held to a limit that its author never set.
@@ -96,30 +86,26 @@ export function checkWorkflow(
       workflow.max_parallel,
     );
   }
-  if (workflow.workspace.kind === "folder" && workflow.workspace.title !== undefined) {
-    problems.push({
-      place: ["workspace", "title"],
-      message: '"title" applies only to a worktree. Add "kind: worktree".',
-    });
-  }
+  if (workflow.workspace.kind === "folder" && workflow.workspace.title !== undefined)
+    notes.refuse(["workspace", "title"], '"title" applies only to a worktree. Add "kind: worktree".');
   compiled.set(workflow.steps, expressions);
-  return { workflow, inputs, evaluate, steps: sound(checkSteps(workflow, expressions, problems)) };
+  return { workflow, inputs, evaluate, steps: notes.sound(checkSteps(workflow, expressions, notes)) };
 }
 
-function parseStep(step: unknown, place: Place, problems: Problem[]): Step | undefined {
+function parseStep(step: unknown, place: Place, notes: Notes): Step | undefined {
   const complain = (message: string, key?: string): undefined =>
-    void problems.push({ place: key === undefined ? place : [...place, key], message });
+    notes.refuse(key === undefined ? place : [...place, key], message);
   const choices = STEP_KINDS.join(", ");
   if (!isRecord(step)) return complain(`a step is a mapping with an id and one of: ${choices}.`);
 
   const [kind, second] = kindsOf(step);
   if (second) return complain(`a step has both "${kind}" and "${second}". Split it into two steps.`, second);
-  if (kind) return parseAt(STEP_SCHEMAS[kind], step, place, problems);
+  if (kind) return notes.parse(STEP_SCHEMAS[kind], step, place);
   for (const key of Object.keys(step)) {
     const meant = nearest(key, STEP_KINDS);
     if (meant) return complain(`unknown key "${key}". Did you mean "${meant}"?`, key);
   }
-  return complain(`step "${String(step.id)}" does nothing. Give it one of: ${choices}.`);
+  return complain(`step "${textIn(step.id)}" does nothing. Give it one of: ${choices}.`);
 }
 
 const compiled = new WeakMap<readonly Step[], Expressions>();
@@ -137,7 +123,7 @@ export function expressionsOf({ inputs, steps }: CheckedWorkflow): Expressions {
 
 /** The sub-workflow that a step uses, if it uses one. */
 export function subplanOf({ subplans }: Plan, id: string): Plan | undefined {
-  return Object.hasOwn(subplans, id) ? subplans[id] : undefined;
+  return ownValue(subplans, id);
 }
 
 export function graphOf(plan: Plan): Graph {

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { nearest, suggest } from "../core/suggest.js";
+import { headline } from "../core/text.js";
 import { isRecord } from "../core/values.js";
 
 /** Keys and indexes that lead from the top of a definition to one place in it. */
@@ -22,25 +23,24 @@ const NOUNS: Readonly<Record<string, string>> = {
   record: MAPPING,
 };
 
-/** Parses `value`, which stands at `place`. Each fault is added to `problems`, worded for the author. */
+/** Parses `value`, which stands at `place`. Each fault goes to `refuse`, worded for the author. */
 export function parseAt<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   place: Place,
-  problems: Problem[],
+  refuse: (place: Place, message: string) => void,
 ): z.output<Schema> | undefined {
   const parsed = schema.safeParse(value, { error: defaultWording });
   if (parsed.success) return parsed.data;
   const meant = new Set<string>();
-  const unknownKeys = parsed.error.issues.flatMap((issue) => {
-    if (issue.code !== "unrecognized_keys") return [];
+  for (const issue of parsed.error.issues) {
+    if (issue.code !== "unrecognized_keys") continue;
     const known = keysAt(schema, issue.path);
-    return issue.keys.map((key) => {
+    for (const key of issue.keys) {
       meant.add([...issue.path, nearest(key, known)].join("."));
-      return { place: [...place, ...issue.path, key], message: `unknown key "${key}". ${suggest(key, known)}` };
-    });
-  });
-  problems.push(...unknownKeys);
+      refuse([...place, ...issue.path, key], `unknown key "${key}". ${suggest(key, known)}`);
+    }
+  }
   for (const issue of parsed.error.issues) {
     // A misspelt key is one fault, not an unknown key and a missing one.
     if (issue.code === "unrecognized_keys" || meant.has(issue.path.join("."))) continue;
@@ -50,17 +50,19 @@ export function parseAt<Schema extends z.ZodType>(
     const keys = isNoMapping ? keysAt(schema, issue.path) : [];
     if (keys.length > 0) message += `. Its keys are: ${keys.join(", ")}`;
     const key = at.findLast((part) => typeof part === "string");
-    problems.push({
-      place: at,
-      message: `${key === undefined ? "the file" : `"${key}"`} ${message}${/[.?]$/.test(message) ? "" : "."}`,
-    });
+    refuse(at, `${key === undefined ? "the file" : `"${key}"`} ${message}${/[.?]$/.test(message) ? "" : "."}`);
   }
   return undefined;
 }
 
+/** For a value that is yet to be checked. `String` would throw for a mapping with the key "toString". */
+export function textIn(value: unknown): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
 function defaultWording(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_value")
-    return `cannot be ${JSON.stringify(issue.input)}. ${suggest(String(issue.input), issue.values.map(String))}`;
+    return `cannot be ${headline(String(JSON.stringify(issue.input)), 100)}. ${suggest(textIn(issue.input), issue.values.map(String))}`;
   if (issue.code !== "invalid_type") return undefined;
   if (issue.input === undefined) return "is missing";
   const wanted = `must be ${NOUNS[issue.expected] ?? issue.expected}`;

@@ -5,6 +5,8 @@ import { count, dollars, duration, listOf, name, orText, text } from "./schema-p
 import { failurePolicy, type Step, type WrittenStep } from "./step-schemas.js";
 import { triggersSchema } from "./trigger-schema.js";
 
+const MAX_STEPS = 10_000;
+
 const input = z
   .strictObject({
     type: z.enum(INPUT_TYPES).default("string"),
@@ -77,7 +79,10 @@ export const outlineSchema = z.strictObject({
   max_parallel: count.default(8),
   on_failure: failurePolicy.default("continue"),
   notify: runNotify.optional(),
-  steps: z.array(z.unknown()).min(1, "must have at least one step"),
+  steps: z
+    .array(z.unknown())
+    .min(1, "must have at least one step")
+    .max(MAX_STEPS, "may be 10,000 at most. Repeat one with for_each"),
 });
 
 /** The top-level keys and the inputs: what can be checked before the settings that depend on inputs are known. */

@@ -1,6 +1,7 @@
 import { messageOf } from "../core/errors.js";
 import { isRecord } from "../core/values.js";
-import type { Place, Problem } from "./problems.js";
+import type { Notes } from "./notes.js";
+import type { Place } from "./problems.js";
 import { renderValue } from "./template.js";
 
 /** Fields that are filled in as their step starts, and prose. Every other field is a setting. */
@@ -39,11 +40,10 @@ interface SettingInputs {
  * value itself. A setting that is one expression keeps that expression's type, and one that is an optional
  * input keeps its default when that is left out.
  */
-export function fillSettings(value: unknown, inputs: SettingInputs, problems: Problem[], place: Place = []): unknown {
+export function fillSettings(value: unknown, inputs: SettingInputs, notes: Notes, place: Place = []): unknown {
   const field = place.join(".");
   if (LATER.test(field)) return value;
-  const fill = (entry: unknown, key: string | number): unknown =>
-    fillSettings(entry, inputs, problems, [...place, key]);
+  const fill = (entry: unknown, key: string | number): unknown => fillSettings(entry, inputs, notes, [...place, key]);
   if (Array.isArray(value)) return value.map(fill).filter((entry) => entry !== undefined);
   if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, fill(entry, key)]));
   if (typeof value !== "string" || !value.includes("${{") || LATER_IF_TEXT.test(field)) return value;
@@ -55,7 +55,7 @@ export function fillSettings(value: unknown, inputs: SettingInputs, problems: Pr
   } catch (error) {
     // A sub-workflow works on its caller's branch, so its own title is never used.
     const isPassedOver = error instanceof NotYetKnown && (error.isHarmless || field === "workspace.title");
-    if (!isPassedOver) problems.push({ place, message: messageOf(error) });
+    if (!isPassedOver) notes.refuse(place, messageOf(error));
     return undefined;
   }
 }

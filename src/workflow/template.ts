@@ -6,8 +6,8 @@ export interface Template {
   readonly expressions: readonly string[];
 }
 
-/** A CEL string literal. */
-export const STRING_LITERAL = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
+/** A CEL string literal: in three quotes or in one. */
+export const STRING_LITERAL = String.raw`"""(?:[^\\]|\\.)*?"""|'''(?:[^\\]|\\.)*?'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
 
 /** Throws on an expression that is never closed. */
 export function parseTemplate(source: string): Template {
@@ -25,11 +25,12 @@ export function parseTemplate(source: string): Template {
 
 /** Braces inside a string or a map literal do not close the expression. */
 function findClose(source: string, from: number): number {
-  const tokens = new RegExp(`${STRING_LITERAL}|[{}]`, "gs");
+  const tokens = new RegExp(`${STRING_LITERAL}|[{}"']`, "gs");
   tokens.lastIndex = from;
   let depth = 0;
   for (let token = tokens.exec(source); token; token = tokens.exec(source)) {
     if (depth === 0 && source.startsWith("}}", token.index)) return token.index;
+    if (token[0] === '"' || token[0] === "'") throw new Error(`the quote ${token[0]} after "\${{" is never closed.`);
     if (token[0] === "{") depth++;
     if (token[0] === "}") depth--;
   }

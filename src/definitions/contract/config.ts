@@ -69,7 +69,7 @@ export function resolveWorkflowServiceConfig(
     return limit === undefined ? [] : [[foldName(state), limit] as const];
   });
   return {
-    tracker: trackerOf(top.section("tracker"), env),
+    tracker: trackerOf(top.section("tracker"), env, problems),
     polling: { interval_ms: top.section("polling").integer("interval_ms") ?? 30_000 },
     workspace: { root: rootOf(top.section("workspace").text("root"), folderOf(contract), env, problems) },
     hooks: {
@@ -109,11 +109,12 @@ function providerOf(tracker: Section, env: Environment): Record<string, unknown>
   });
 }
 
-function trackerOf(tracker: Section, env: Environment): WorkflowServiceConfig["tracker"] {
+function trackerOf(tracker: Section, env: Environment, problems: ContractProblem[]): WorkflowServiceConfig["tracker"] {
   const kind = foldName(tracker.text("kind") ?? "") || undefined;
   const provider = providerOf(tracker, env);
+  const settings = new Section(provider, problems, "tracker.provider.");
   const setting = (key: string, linearDefault?: string): string | undefined =>
-    String(provider[key] ?? (kind === "linear" ? linearDefault : undefined) ?? "") || undefined;
+    (settings.text(key) ?? (kind === "linear" ? linearDefault : undefined)) || undefined;
   return {
     kind,
     provider,

@@ -27,7 +27,9 @@ test.each([
 
 test.each([
   ["---\na: 1\na: 2\n---", "workflow_parse_error", "WORKFLOW.md:3"],
-  ["---\na: *nowhere\n---", "workflow_parse_error", "not valid YAML"],
+  ["---\na: *nowhere\n---", "workflow_parse_error", "WORKFLOW.md:2: no anchor &nowhere"],
+  ["---\ntracker: &a { provider: *a }\n---", "workflow_parse_error", "inside its own anchor"],
+  [`---\na: ${"[".repeat(200)}\n---`, "workflow_parse_error", "100 levels"],
   ["---\na: 1\n", "workflow_parse_error", "never ends"],
   ["---\n- a\n---", "workflow_front_matter_not_a_map", "must be a map"],
 ])("%j is a %s", async (text, code, words) => {
@@ -92,6 +94,17 @@ test.each([
   expect(validateWorkflowDispatchConfig(resolved).map(({ path }) => path)).toEqual(paths);
   const rest = validateWorkflowDispatchConfig(resolved, { requireTracker: false });
   expect(rest.map(({ path }) => path)).toEqual(paths.filter((path) => !path.startsWith("tracker")));
+});
+
+test("a provider's setting that is not text is a problem", () => {
+  expect(configOf({ tracker: { provider: { project_slug: {} } } })).toMatchObject({
+    tracker: { project_slug: undefined },
+    problems: [{ path: "tracker.provider.project_slug" }],
+  });
+});
+
+test("a prompt that would never end is stopped", () => {
+  expect(() => render("{% for a in (1..999999999) %}x{% endfor %}")).toThrow(/cannot be rendered: memory/);
 });
 
 test("candidates go by priority, age and identifier, and each rejection has its reason", () => {

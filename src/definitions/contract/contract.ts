@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { checkOptions, rule } from "../../core/check-options.js";
 import { ConfigurationError, codeOf, messageOf } from "../../core/errors.js";
@@ -37,7 +36,7 @@ export async function loadWorkflowDefinition(
   const body = lines.slice(end + 1).join("\n");
   // Blank lines stand in for the fence, so that the parser counts lines as the file does.
   const head = lines.slice(0, end).map((line, at) => (at > start ? line : ""));
-  return { path, config: parseHead(`${head.join("\n")}\n`, path), prompt_template: body.trim() };
+  return { path, config: await parseHead(`${head.join("\n")}\n`, path), prompt_template: body.trim() };
 }
 
 export function folderOf({ path }: WorkflowContract): string {
@@ -67,19 +66,13 @@ async function textOf(path: string): Promise<string> {
   }
 }
 
-function parseHead(text: string, path: string): WorkflowContract["config"] {
-  const yaml = createRequire(import.meta.url)("yaml") as typeof import("yaml");
-  const document = yaml.parseDocument(text, { prettyErrors: false, logLevel: "error", merge: true });
-  const [fault] = document.errors;
-  if (fault) {
-    const line = text.slice(0, fault.pos[0]).split("\n").length;
-    throw unreadable(`${path}:${line}: the front matter is not valid YAML: ${fault.message}.`);
-  }
+async function parseHead(text: string, path: string): Promise<WorkflowContract["config"]> {
+  const { readYaml } = await import("../read-yaml.js");
   let config: unknown;
   try {
-    config = document.toJS() ?? {};
+    config = readYaml(text, path).value ?? {};
   } catch (cause) {
-    throw unreadable(`${path}: the front matter is not valid YAML: ${messageOf(cause)}.`, cause);
+    throw unreadable(messageOf(cause), cause);
   }
   if (isRecord(config)) return config;
   throw new ConfigurationError(

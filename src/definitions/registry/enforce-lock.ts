@@ -1,5 +1,6 @@
 import type { DefinitionType, ResolvedDefinition } from "../../review/definition.js";
 import type { IntegrityError } from "../../review/errors.js";
+import { shellQuote } from "../../workspace/command.js";
 import { type LockEntry, SOURCES } from "./lockfile.js";
 import { matching, type NamedRef } from "./parse-ref.js";
 import { integrityError, isSameHash } from "./pins.js";
@@ -55,7 +56,7 @@ export function lockedIsGone(entry: LockEntry, search: string): IntegrityError {
 
 export function notLocked(definition: ResolvedDefinition, ref: string): IntegrityError {
   const { type, name, version, location, hash } = definition;
-  const argument = /^[\w@./-]+$/.test(ref) ? ref : `'${ref.replaceAll("'", "'\\''")}'`;
+  const argument = /^[\w@./-]+$/.test(ref) ? ref : shellQuote(ref);
   return integrityError(
     `The ${type} ${name}@${version} (${location}) is not in .gatework/lock.json. If you mean to use it, run \`gatework lock ${argument}\`.`,
     definition,

@@ -64,7 +64,7 @@ export function readLock(path: string): Lock | undefined {
     refuse(messageOf((error as Error).cause));
   }
   if (value === undefined) refuse("it is not JSON");
-  if (isRecord(value) && Number(value.lockfileVersion) > LOCK_VERSION)
+  if (isRecord(value) && typeof value.lockfileVersion === "number" && value.lockfileVersion > LOCK_VERSION)
     throw new ConfigurationError(`The lockfile ${path} was written by a newer Gatework. Upgrade Gatework to use it.`);
   const { data, error } = lockSchema.safeParse(value);
   return data ?? refuse(`${error.issues[0]?.path.join(".") || "the top"}: ${error.issues[0]?.message}`);

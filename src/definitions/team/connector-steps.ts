@@ -55,5 +55,5 @@ function errandsOf(phase: Phase, list: List, { variables, notes, ids }: Translat
 
 function connectorFor({ url, ref }: Entry): string | undefined {
   if (url !== undefined) return "curl";
-  return String(ref).startsWith("s3://") ? "s3" : undefined;
+  return typeof ref === "string" && ref.startsWith("s3://") ? "s3" : undefined;
 }

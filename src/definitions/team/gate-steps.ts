@@ -57,11 +57,12 @@ export function targetsOf(step: WrittenStep): string[] {
 function approvalOf(phase: Phase, team: Translation): { message: string; timeout: string } {
   const { reviewer = [], artifacts = [], timeout = DEFAULT_REVIEW_TIMEOUT, remind_every } = phase.review ?? {};
   const warn = (key: string, message: string): void => team.notes.warn([...phase.place, "review", key], message);
-  if (reviewer.length > 0)
-    warn(
-      "reviewer",
-      '"reviewer" is only shown. Nobody is notified, and anyone who can run `gatework approve` can approve.',
-    );
+  if (reviewer.length > 0) {
+    const notice = phase.notify?.on_escalate
+      ? ""
+      : ' To send a notice, add "notify: { on_escalate: { agent: slack } }".';
+    warn("reviewer", `"reviewer" is only shown: anyone who can run \`gatework approve\` can approve.${notice}`);
+  }
   if (remind_every !== undefined) warn("remind_every", '"remind_every" has no effect: no reminders are sent.');
 
   const listed = (label: string, key: string, items: readonly string[]): string[] =>

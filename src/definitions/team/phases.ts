@@ -1,6 +1,7 @@
 import { nearest, suggest } from "../../core/suggest.js";
-import { type Place, parseAt } from "../../workflow/problems.js";
-import type { Notes } from "./notes.js";
+import type { Notes } from "../../workflow/notes.js";
+import { type Place, textIn } from "../../workflow/problems.js";
+import { inMiddleDialect } from "./dialects.js";
 import type { StepIds } from "./step-ids.js";
 import { type PhaseFields, phaseSchema, type Team } from "./team-schema.js";
 
@@ -23,31 +24,16 @@ const MODEL_AGENTS = ["builtin", "cursor", "claude-code", "gemini", "codex", "cl
 
 const EVERY_PHASE = ["name", "description", "type", "depends_on", "notify"];
 const KINDS: Readonly<Record<PhaseKind, { readonly noun: string; readonly keys: readonly string[] }>> = {
-  agent: { noun: "a built-in agent's phase", keys: ["agent", "model", "role", "sources", "target_entries"] },
-  connector: { noun: "a connector's phase", keys: ["agent", "role"] },
+  agent: { noun: "a built-in agent's phase", keys: ["agent", "model", "role", "sources", "target_entries", "timeout"] },
+  connector: { noun: "a connector's phase", keys: ["agent", "role", "timeout"] },
   custom: { noun: "a custom agent's phase", keys: ["agent", "model", "role"] },
-  exec: { noun: "an exec phase", keys: ["agent", "commands"] },
-  gate: { noun: "a gate", keys: ["agent", "model", "role", "commands", "max_iterations"] },
+  exec: { noun: "an exec phase", keys: ["agent", "commands", "timeout"] },
+  gate: { noun: "a gate", keys: ["agent", "model", "role", "commands", "max_iterations", "timeout"] },
   human: { noun: "a human gate", keys: ["agent", "role", "commands", "max_iterations", "review"] },
-  team: { noun: "a team phase", keys: ["team", "inputs", "role"] },
+  team: { noun: "a team phase", keys: ["team", "inputs", "role", "timeout"] },
 };
 /** These steer the run, so they are never taken for a custom agent's own fields, and nor is a slip for one. */
 const STEERING = ["depends_on", "max_iterations"];
-
-const NEWER = "belongs to the newer dialect of team.yml, which Gatework does not read";
-const UNSUPPORTED: ReadonlyMap<string, string> = new Map([
-  ["when", `${NEWER}. Remove it, run \`gatework convert\`, and give the step an "if"`],
-  ["team_inputs", `${NEWER}. Write "inputs"`],
-]);
-const UNSUPPORTED_IF_BUILT_IN: ReadonlyMap<string, string> = new Map([
-  ["timeout", `${NEWER}. Remove it, run \`gatework convert\`, and give the step a "timeout"`],
-]);
-const OLDER_TYPES: ReadonlyMap<unknown, string> = new Map([
-  ["exec", 'Write "agent: exec", with "escalate_on_fail: true" on each command that must pass'],
-  ["hug", 'Write "type: gate" and "agent: hug"'],
-  ["pull", 'Use a connector with "sources"'],
-  ["push", 'Use a connector with "target_entries"'],
-]);
 
 /** What a phase's `agent` stands for, if it is no built-in agent. A custom agent shadows a connector. */
 export type FindAgent = (agent: string) => "custom" | "connector" | undefined;
@@ -57,7 +43,7 @@ export function readPhases(team: Team, findAgent: FindAgent, ids: StepIds, notes
   const written = (["phases", "support"] as const).flatMap((list) =>
     team.workflow[list].map((fields, index) => ({ fields, place: ["workflow", list, index], list })),
   );
-  ids.reserve(written.map(({ fields }) => String(fields.name)));
+  ids.reserve(written.map(({ fields }) => textIn(fields.name)));
 
   const phases = new Map<string, Phase>();
   for (const { fields, place, list } of written) {
@@ -71,15 +57,14 @@ export function readPhases(team: Team, findAgent: FindAgent, ids: StepIds, notes
 }
 
 function readPhase(
-  fields: Readonly<Record<string, unknown>>,
+  written: Readonly<Record<string, unknown>>,
   place: Place,
   findAgent: FindAgent,
   notes: Notes,
 ): Omit<Phase, "id" | "place" | "isSupport"> | undefined {
   const refuse = (key: string, message: string): undefined => notes.refuse([...place, key], `${message}.`);
-  const rewrite = OLDER_TYPES.get(fields.type);
-  if (rewrite)
-    return refuse("type", `"type: ${String(fields.type)}" belongs to the older dialect of team.yml. ${rewrite}`);
+  const fields = inMiddleDialect(written, refuse);
+  if (!fields) return undefined;
 
   const agent = typeof fields.agent === "string" ? fields.agent : "builtin";
   const found = findAgent(agent);
@@ -98,16 +83,14 @@ function readPhase(
   const ours: [string, unknown][] = [];
   const theirs: [string, unknown][] = [];
   for (const [key, value] of Object.entries(fields)) {
-    const unsupported = UNSUPPORTED.get(key) ?? (kind === "custom" ? undefined : UNSUPPORTED_IF_BUILT_IN.get(key));
-    if (unsupported) refuse(key, `"${key}" ${unsupported}`);
-    else if (EVERY_PHASE.includes(key) || keys.includes(key)) ours.push([key, value]);
+    if (EVERY_PHASE.includes(key) || keys.includes(key)) ours.push([key, value]);
     else if ((kind === "custom" || kind === "connector") && key !== "team" && !nearest(key, STEERING))
       theirs.push([key, value]);
     else if (Object.hasOwn(phaseSchema.shape, key))
       refuse(key, `"${key}" does not apply to ${noun}. Remove it, or change the phase's "type" or "agent"`);
     else ours.push([key, value]);
   }
-  const parsed = notes.collect((problems) => parseAt(phaseSchema, Object.fromEntries(ours), place, problems));
+  const parsed = notes.parse(phaseSchema, Object.fromEntries(ours), place);
   return parsed && { ...parsed, kind, agentFields: Object.fromEntries(theirs) };
 }
 

@@ -161,6 +161,33 @@ test("an edit to a role changes the hash, and how the files were saved does not 
   }
 });
 
+test("the older dialect's exec and hug phases read as the middle one's, but its commands escalate", () => {
+  const commands = [...TESTS, { name: "lint", run: "make lint", escalate_on_fail: false }];
+  expect(stepsOf([...CHAIN, gate({ type: "hug" }), { name: "a", type: "exec", commands }])).toEqual(
+    stepsOf([
+      ...CHAIN,
+      gate({ agent: "hug" }),
+      { name: "a", agent: "exec", commands: [{ ...TESTS[0], escalate_on_fail: true }, commands[1]] },
+    ]),
+  );
+});
+
+test("the newer dialect has its phases at the top, braces round an input, a timeout and team_inputs", () => {
+  const text = `name: t
+inputs: [{ name: n }]
+phases:
+  - { name: a, agent: exec, timeout: 10m, commands: [{ name: a, run: "make {{inputs.n}}" }] }
+  - { name: b, type: team, team: inner, team_inputs: { m: "{{ inputs.n }}" } }
+`;
+  const load = (yml: string) => loadTeam({ "team.yml": yml, "inner/team.yml": "" });
+  expect(load(text).value).toHaveProperty("steps", [
+    { id: "a", timeout: "10m", run: [{ name: "a", run: "make ${{ inputs.n }}", optional: true, timeout: "10m" }] },
+    { id: "b", uses: "./inner", with: { m: "${{ inputs.n }}" } },
+  ]);
+  expect(load(text).locate(["steps", 1])).toBe("team.yml:5");
+  expect(() => load(text.replace("{{inputs.n}}", "{{inputs.x}}"))).toThrow(/team.yml:4:.*not among the team's inputs/);
+});
+
 const HEAD = "name: t\nworkflow:\n  phases:\n    - name: build\n";
 
 test("an empty description is none, and an empty team.yml is refused as a team", () => {
@@ -214,9 +241,15 @@ test.each([
   ["two phases of one name", "    - name: build", /team.yml:5: two phases/],
   ["support that depends", "  support:\n    - {name: mend, depends_on: [build]}", /team.yml:6:.*support phase/],
   ["an unused input", "inputs:\n  - name: ticket", /team.yml:6: the input "ticket" is never used/],
-  ["the older dialect", "      type: exec", /team.yml:5:.*older dialect.*agent: exec/],
-  ["the newer dialect", "phases: []", /team.yml:5:.*newer dialect/],
-  ["a field of the newer dialect", "      when: x", /team.yml:5:.*newer dialect/],
+  ["a pull phase", "      type: pull", /team.yml:5: "type: pull" is not supported.*"sources"/],
+  ["an older type with an agent", "      type: hug\n      agent: codex", /team.yml:6: "agent" does not apply/],
+  ["phases in two places", "phases: []", /team.yml:5: unknown key "phases"/],
+  ["a condition", "      when: x", /team.yml:5: "when" is not supported/],
+  ["a timeout with no unit", "      timeout: 600", /team.yml:5:.*with its unit/],
+  ["a timeout on a human gate", "      type: hug\n      timeout: 1h", /team.yml:6: "timeout" does not apply/],
+  ["a sub-team's inputs on an agent", "      team_inputs: {}", /team.yml:5: "team_inputs" applies only/],
+  ["a name that is a mapping", "    - name: { toString: 1 }", /team.yml:5: "name" must be text/],
+  ["501 phases", "    - name: a\n".repeat(500), /team.yml:3: "phases" may be 500 at most/],
 ])("%s is refused with its line", (_, more, message) => {
   expect(() => loadTeam({ ...ROLES, "team.yml": HEAD + more })).toThrow(message);
 });

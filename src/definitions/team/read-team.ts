@@ -2,14 +2,15 @@ import { basename, join, relative, resolve } from "node:path";
 import { connectorNames } from "../../connectors/catalog.js";
 import { hashOf } from "../../core/hash.js";
 import { isRecord } from "../../core/values.js";
-import { type Place, parseAt } from "../../workflow/problems.js";
+import { Notes } from "../../workflow/notes.js";
+import type { Place } from "../../workflow/problems.js";
 import type { Workflow } from "../../workflow/schema.js";
 import type { WrittenStep } from "../../workflow/step-schemas.js";
 import { isWorkflowName, kindAt, ownFolders, type SearchPlaces, TEAM_FILES, teamFileIn } from "../find-workflow.js";
 import type { YamlFile } from "../read-yaml.js";
 import { awaitingDeliveries, connectorSteps, servedAgentSteps } from "./connector-steps.js";
+import { isNewerDialect, withWorkflowKey } from "./dialects.js";
 import { gateSteps, humanGateSteps, targetsOf } from "./gate-steps.js";
-import { Notes } from "./notes.js";
 import { type FindAgent, type Phase, readPhases } from "./phases.js";
 import { readRoles } from "./roles.js";
 import { StepIds } from "./step-ids.js";
@@ -50,8 +51,9 @@ export function isTeam(value: unknown, file: string): boolean {
 
 /** The same source as a workflow in our format, whose places still lead to the team's lines. Throws `DefinitionError`. */
 export function readTeam(source: Source, places: SearchPlaces): Source {
-  const notes = new Notes(source.locate);
-  const team = parseTeam(source.value, notes);
+  const { value, locate } = withWorkflowKey(source);
+  const notes = new Notes(locate);
+  const team = parseTeam(value, notes);
   const agentFolders = ownFolders("agents", places);
   const isCustom = (agent: string): boolean =>
     Object.hasOwn(team.agents, agent) || agentFolders.some((folder) => kindAt(join(folder, agent, "manifest.json")));
@@ -66,6 +68,7 @@ export function readTeam(source: Source, places: SearchPlaces): Source {
     team.inputs.map(({ name }) => name),
     phases,
     notes,
+    isNewerDialect(source.value),
   );
   const findTeam = (reference: string): string | undefined => findSubTeam(reference, source.dir, places);
   const everyStep = [...phases.values()].flatMap((phase) =>
@@ -86,7 +89,7 @@ export function readTeam(source: Source, places: SearchPlaces): Source {
     // Through JSON, to drop the keys that are undefined.
     value: JSON.parse(JSON.stringify(workflow)),
     locate: (place: Place) =>
-      source.locate(
+      locate(
         placeInTeam(
           place,
           team,
@@ -99,15 +102,7 @@ export function readTeam(source: Source, places: SearchPlaces): Source {
 }
 
 function parseTeam(value: unknown, notes: Notes): Team {
-  if (isRecord(value) && "phases" in value) {
-    const advice = 'Move it under "workflow", and write {{inputs.name}} as $(inputs.name).';
-    notes.refuse(
-      ["phases"],
-      `"phases" at the top belongs to the newer dialect of team.yml, which Gatework does not read. ${advice}`,
-    );
-    notes.sound(value);
-  }
-  const team = notes.sound(notes.collect((problems) => parseAt(teamSchema, value, [], problems)));
+  const team = notes.sound(notes.parse(teamSchema, value, []));
   if (team.outputs !== undefined) notes.warn(["outputs"], '"outputs" only describes the team. Nothing checks them.');
   return team;
 }

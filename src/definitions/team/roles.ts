@@ -1,7 +1,7 @@
 import { join, sep } from "node:path";
+import type { Notes } from "../../workflow/notes.js";
 import { kindAt } from "../find-workflow.js";
 import { labelOf, MAX_DEFINITION_BYTES, readTextFile, type TextFile } from "../read-text-file.js";
-import type { Notes } from "./notes.js";
 import type { Phase, Phases } from "./phases.js";
 
 /** The role file of each phase that has one. A role that a phase names, or cannot do without, must be there. */

@@ -20,6 +20,7 @@ export const phaseSchema = z.strictObject({
   depends_on: listOf(text).default([]),
   commands: z.array(command).optional(),
   max_iterations: count.max(5, "must be 5 at most").optional(),
+  timeout: duration.optional(),
   review: z
     .strictObject({
       reviewer: listOf(text).optional(),
@@ -36,6 +37,9 @@ export const phaseSchema = z.strictObject({
   target_entries: z.array(mapping).optional(),
 });
 
+const MAX_PHASES = 500;
+const phases = z.array(mapping).max(MAX_PHASES, `may be ${MAX_PHASES} at most. Move some to a sub-team`);
+
 /** Phases are parsed one by one, since a custom agent's phase may have fields of its own. */
 export const teamSchema = z.strictObject({
   name: text,
@@ -44,8 +48,8 @@ export const teamSchema = z.strictObject({
   tools: listOf(text).default([]),
   agents: z.record(name, z.strictObject({ entry: text, env: listOf(text).optional() })).default({}),
   workflow: z.strictObject({
-    phases: z.array(mapping).min(1, "must have at least one phase"),
-    support: z.array(mapping).default([]),
+    phases: phases.min(1, "must have at least one phase"),
+    support: phases.default([]),
   }),
   notify: runNotify.optional(),
   // These only describe the team.

@@ -1,5 +1,5 @@
+import type { Notes } from "../../workflow/notes.js";
 import type { TextFile } from "../read-text-file.js";
-import type { Notes } from "./notes.js";
 import type { Phase, Phases } from "./phases.js";
 import type { StepIds } from "./step-ids.js";
 import type { Variables } from "./variables.js";
@@ -19,13 +19,21 @@ export interface Translation {
 export function headOf(
   phase: Phase,
   { phases, variables }: Translation,
-): { id: string; description?: string; needs?: string[]; on_demand?: true; notify?: Phase["notify"] } {
+): {
+  id: string;
+  description?: string;
+  needs?: string[];
+  on_demand?: true;
+  timeout?: string;
+  notify?: Phase["notify"];
+} {
   const needs = phase.depends_on.flatMap((name) => phases.get(name)?.id ?? []);
   return {
     id: phase.id,
     description: phase.description,
     needs: needs.length > 0 ? needs : undefined,
     on_demand: phase.isSupport || undefined,
+    timeout: phase.timeout,
     // A notification can read its own phase's handoff.
     notify:
       phase.notify &&

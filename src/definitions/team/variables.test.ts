@@ -25,6 +25,7 @@ test.each([
   ["$(handoff.fetch.v2.sources.ticket_json.key)", "A-1"],
   ["$(handoff.fetch.v2.results.0.exit_code) $(handoff.fetch.v2.results[0].exit_code)", "7 7"],
   ["$(handoff.fetch.v2.a-b.in) $(handoff.fetch.v2.a-b.package)", "1 2"],
+  ["{{inputs.the-ticket}} {{ inputs.the-ticket }} {{ inputs.other }}", "T T {{ inputs.other }}"],
   ["$(handoff.fetch.v2)", JSON.stringify(DATA)],
   ["$(date) $(build.sh -l) $(run.sh $(inputs.the-ticket))", "$(date) $(build.sh -l) $(run.sh T)"],
   ["${{ secrets.TOKEN }} ${{ inputs.the-ticket }}", "${{ secrets.TOKEN }} ${{ inputs.the-ticket }}"],
@@ -39,7 +40,7 @@ test.each([
   ["$(handoff.later.x)", 'Add it to the depends_on of "write"'],
   ["$(handoff.fetch.v2..x)", "broken path"],
   ["$(dirs.files)", "is not supported"],
-  ["{{inputs.the-ticket}}", "newer dialect"],
+  ["{{settings.agents.jira.api_token}}", "may be a credential"],
 ])("%s is refused at its line of the role", (variable, advice) => {
   expect(() => filled(`First.\n${variable}`)).toThrow(`roles/write.md:2: ${variable}`);
   expect(() => filled(variable)).toThrow(advice);

@@ -1,8 +1,8 @@
 import { nearest, suggest } from "../../core/suggest.js";
 import { isRecord } from "../../core/values.js";
+import type { Notes } from "../../workflow/notes.js";
 import type { Place } from "../../workflow/problems.js";
 import type { TextFile } from "../read-text-file.js";
-import type { Notes } from "./notes.js";
 import { type Phase, type Phases, upstreamOf } from "./phases.js";
 
 /** Our own opener, something shaped like `$(root.path)`, or a variable of the newer dialect. */
@@ -19,11 +19,13 @@ export class Variables {
   private readonly inputs: ReadonlySet<string>;
   private readonly phases: Phases;
   private readonly notes: Notes;
+  private readonly isNewerDialect: boolean;
 
-  constructor(inputs: readonly string[], phases: Phases, notes: Notes) {
+  constructor(inputs: readonly string[], phases: Phases, notes: Notes, isNewerDialect: boolean) {
     this.inputs = new Set(inputs);
     this.phases = phases;
     this.notes = notes;
+    this.isNewerDialect = isNewerDialect;
   }
 
   /** `keys` lead from the phase to the field. */
@@ -48,12 +50,14 @@ export class Variables {
     return text.replace(SPECIAL, (match: string, root = "", path = "", newer = "", offset = 0): string => {
       if (match === "${{") return '${{ "${{" }}';
       const refuse: Refuse = (message) => this.notes.refuse(whereIs(offset), `${match} ${message}`);
-      if (newer.startsWith("settings.") || this.inputs.has(newer.slice("inputs.".length))) {
-        refuse(
-          "belongs to the newer dialect of team.yml, which Gatework does not read. Declare an input, and write $(inputs.name).",
-        );
-      }
-      const expression = root && this.expressionFor(root, path.trim(), phase, refuse);
+      if (newer.startsWith("settings."))
+        refuse("is not supported, since a setting may be a credential. Declare an input, and write $(inputs.name).");
+      const input = newer.startsWith("inputs.") ? newer.slice("inputs.".length) : undefined;
+      // In the other dialects, braces round an unknown name belong to some template that the text is about.
+      const expression =
+        input !== undefined && (this.isNewerDialect || this.inputs.has(input))
+          ? this.expressionFor("inputs", input, phase, refuse)
+          : root && this.expressionFor(root, path.trim(), phase, refuse);
       return expression ? `\${{ ${expression} }}` : match;
     });
   }

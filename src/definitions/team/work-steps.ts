@@ -18,7 +18,7 @@ export function execSteps(phase: Phase, team: Translation): WrittenStep[] {
     name,
     run: team.variables.inText(run, phase, "commands", index, "run"),
     optional: !escalate_on_fail,
-    timeout: EXEC_TIMEOUT,
+    timeout: phase.timeout ?? EXEC_TIMEOUT,
   }));
   if (run.length === 0)
     team.notes.refuse([...phase.place, "commands"], `phase "${phase.name}" runs nothing. Give it "commands".`);

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { DefinitionError } from "../../core/errors.js";
 import { nearest } from "../../core/suggest.js";
 import { isRecord } from "../../core/values.js";
-import { type Place, type Problem, parseAt } from "../../workflow/problems.js";
+import { Notes } from "../../workflow/notes.js";
+import { type Place, parseAt } from "../../workflow/problems.js";
 import type { YamlFile } from "../read-yaml.js";
 
 const NUMBER = "(0|[1-9]\\d{0,14})";
@@ -11,6 +11,8 @@ const VERSION = new RegExp(`^${NUMBER}\\.${NUMBER}\\.${NUMBER}(-${LABELS})?(\\+$
 const NOT_A_VERSION = "must be a version of three numbers, such as 1.0.0";
 
 export const textSchema = z.string().trim().min(1, "cannot be empty");
+
+export const score = z.number().min(0, "must be from 0 to 100").max(100, "must be from 0 to 100");
 
 /** What every kind of definition has. It drops other keys, such as `author`, which only describe the file. */
 export const interfaceSchema = z.object({
@@ -24,31 +26,19 @@ export const interfaceSchema = z.object({
   tags: z.array(textSchema).optional(),
 });
 
-/** Gathers what is wrong with one file, so that its author hears it all at once. Places start at the root key. */
-export class Report {
+/** The notes on a review definition, whose format allows keys that we do not know. Places start at the root key. */
+export class Report extends Notes {
   readonly #yaml: YamlFile;
-  readonly #problems: Problem[] = [];
-  readonly #warnings: Problem[] = [];
 
   constructor(yaml: YamlFile) {
+    super(yaml.locate);
     this.#yaml = yaml;
   }
 
   /** Throws `DefinitionError`, with every problem so far, if `value` does not fit. */
-  parse<Schema extends z.ZodType>(schema: Schema, value: unknown, place: Place): z.output<Schema> {
-    const found: Problem[] = [];
-    const parsed = parseAt(schema, value, place, found);
-    for (const problem of found) this.refuse(problem.place, problem.message + this.#slipFor(problem.place));
-    if (parsed === undefined && found.length > 0) throw this.#error();
-    return parsed as z.output<Schema>;
-  }
-
-  refuse(place: Place, message: string): void {
-    this.#problems.push({ place, message });
-  }
-
-  warn(place: Place, message: string): void {
-    this.#warnings.push({ place, message });
+  override parse<Schema extends z.ZodType>(schema: Schema, value: unknown, place: Place): z.output<Schema> {
+    const parsed = parseAt(schema, value, place, (at, message) => this.refuse(at, message + this.#slipFor(at)));
+    return parsed ?? this.sound<z.output<Schema>>(parsed);
   }
 
   /** Warns of a field that would change behaviour and is not acted on. `instead` is a sentence on what happens. */
@@ -68,8 +58,7 @@ export class Report {
 
   /** The warnings, each with its file and line. Throws `DefinitionError` if anything was refused. */
   finish(): string[] {
-    if (this.#problems.length > 0) throw this.#error();
-    return this.#lines(this.#warnings);
+    return this.sound([...new Set(this.warnings)]);
   }
 
   /** Where other keys are allowed, a misspelt one shows only as a missing one. */
@@ -80,13 +69,5 @@ export class Report {
     if (typeof key !== "string" || !isRecord(parent) || key in parent) return "";
     const slip = nearest(key, Object.keys(parent));
     return slip === undefined ? "" : ` Is "${slip}" a slip for it?`;
-  }
-
-  #error(): DefinitionError {
-    return new DefinitionError(this.#lines(this.#problems));
-  }
-
-  #lines(notes: readonly Problem[]): string[] {
-    return [...new Set(notes.map(({ place, message }) => `${this.#yaml.locate(place)}: ${message}`))];
   }
 }

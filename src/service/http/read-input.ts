@@ -3,6 +3,7 @@ import { Deadline } from "../../core/deadline.js";
 import { messageOf } from "../../core/errors.js";
 import { MAX_REQUEST_BYTES } from "../../core/server-call.js";
 import { decodeText } from "../../core/text.js";
+import { isDeeperThan } from "../../core/values.js";
 import { Refusal } from "../errors.js";
 
 /** Many clients read no answer until they have sent all, and closing on them would show as a broken connection. */
@@ -54,11 +55,6 @@ export function jsonIn(bytes: Uint8Array): unknown {
   if (!isDeeperThan(MAX_DEPTH, value)) return value;
   throw new Refusal("BAD_REQUEST", `The body is nested more than ${MAX_DEPTH} deep. Flatten it.`, "body");
 }
-
-const isDeeperThan = (depth: number, value: unknown): boolean =>
-  typeof value === "object" &&
-  value !== null &&
-  (depth === 0 || Object.values(value).some((each) => isDeeperThan(depth - 1, each)));
 
 export function parsed<T>(schema: z.ZodType<T>, value: unknown, whole: "body" | "query"): T {
   const { data, error } = schema.safeParse(value, {

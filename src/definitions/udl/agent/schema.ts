@@ -1,15 +1,13 @@
 import * as z from "zod";
+import { MAX_TIMER_MS } from "../../../core/duration.js";
 import { AGENT_TYPES } from "../../../review/definition.js";
-import { interfaceSchema, textSchema } from "../common.js";
+import { interfaceSchema, score, textSchema } from "../common.js";
 
 // Only what the engine acts on has a shape here. The objects are loose, since every other field is prose for the prompt.
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const prose = z.unknown().optional();
 const word = textSchema.regex(/^.*$/, "must fit on one line");
 const points = z.number().positive("must be more than 0");
-const score = z.number().min(0, "must be from 0 to 100").max(100, "must be from 0 to 100");
 const count = z.int().positive("must be more than 0");
 
 const criterion = z.looseObject({ id: word, name: word, points });
@@ -42,7 +40,7 @@ const operation = z.looseObject({ id: word, depends_on: z.array(word).optional()
 
 export const defaultsSchema = z.looseObject({
   model: word.optional(),
-  timeout: count.max(LONGEST_TIMER_MS, "is in milliseconds, and may be 24 days at most").optional(),
+  timeout: count.max(MAX_TIMER_MS, "is in milliseconds, and may be 24 days at most").optional(),
   max_tokens: count.optional(),
   temperature: z.number().optional(),
 });

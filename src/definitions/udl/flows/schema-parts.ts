@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { MAX_TIMER_MS, parseDuration } from "../../../core/duration.js";
 import { nearest } from "../../../core/suggest.js";
-import { isRecord } from "../../../core/values.js";
+import { isRecord, ownValue } from "../../../core/values.js";
 import { AGGREGATIONS, GATE_AGGREGATES } from "../../../review/flows/flow.js";
 import type { Place } from "../../../workflow/problems.js";
-import { type Report, textSchema } from "../common.js";
+import { type Report, score, textSchema } from "../common.js";
 
 /** Fields of the format that are not supported, each with a sentence for the author. */
 interface Unsupported {
@@ -36,9 +36,7 @@ export function reportOtherKeys(schema: z.core.$ZodType, value: unknown, place: 
   const refused: Record<string, string> = { approval: "Use a workflow with an approval step.", ...others.refused };
   for (const [key, entry] of Object.entries(value)) {
     const at = [...place, key];
-    const own = <T>(table: Readonly<Record<string, T>> = {}): T | undefined =>
-      Object.hasOwn(table, key) ? table[key] : undefined;
-    const [inner, refusal, warning] = [own(shape), own(refused), own(others.warned)];
+    const [inner, refusal, warning] = [ownValue(shape, key), ownValue(refused, key), ownValue(others.warned, key)];
     if (inner) reportOtherKeys(inner, entry, at, report);
     else if (refusal)
       report.refuse(at, `"${key}" is not supported, and it is not safe to go on without it. ${refusal}`);
@@ -54,10 +52,12 @@ export function reportOtherKeys(schema: z.core.$ZodType, value: unknown, place: 
 export const id = z
   .string()
   .regex(/^[A-Za-z0-9][\w-]{0,59}$/, "must be a name of letters, digits, _ and -, 60 at most");
-export const ref = z.string().regex(/^[a-z0-9]+(-[a-z0-9]+)*(@\S.*)?$/, "must be a name, or name@version");
-export const score = z.number().min(0, "must be from 0 to 100").max(100, "must be from 0 to 100");
+export const ref = z.string().regex(/^[a-z0-9]+(-[a-z0-9]+)*(@[^\s/][^/]*)?$/, "must be a name, or name@version");
 export const expression = z.union([textSchema, z.boolean().transform(String)], "must be an expression in quotes");
-export const nonEmpty = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> => z.array(item).min(1, "is empty");
+
+const MAX_ENTRIES = 250;
+export const nonEmpty = <Item extends z.ZodType>(item: Item): z.ZodArray<Item> =>
+  z.array(item).min(1, "is empty").max(MAX_ENTRIES, `may be ${MAX_ENTRIES} at most. Split the definition up`);
 
 const NOT_A_TIME = "must be a number of milliseconds, or a duration such as 90s";
 export const milliseconds = z.preprocess(

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { classifyDecision } from "../../../review/decisions.js";
 import type { Reference } from "../../../review/definition.js";
 import { findCycle } from "../../../workflow/find-cycle.js";
-import { interfaceSchema, type Report, textSchema } from "../common.js";
+import { interfaceSchema, type Report, score, textSchema } from "../common.js";
 import type { Earlier } from "./parse-condition.js";
 import {
   aggregationShape,
@@ -14,7 +14,6 @@ import {
   milliseconds,
   nonEmpty,
   ref,
-  score,
 } from "./schema-parts.js";
 import { checkConditions, checkIds, type Entry } from "./sections.js";
 

@@ -99,7 +99,7 @@ export function readManifestFile(file: string): unknown {
 /** `label` says where `written` came from. */
 export function parseManifest(written: unknown, label: string): Manifest {
   const problems: Problem[] = [];
-  const manifest = parseAt(schema, written, [], problems);
+  const manifest = parseAt(schema, written, [], (place, message) => problems.push({ place, message }));
   if (manifest) return manifest;
   const lines = problems.map(({ place, message }) =>
     [label, ...(place.length > 1 ? [place.join(".")] : []), message].join(": "),

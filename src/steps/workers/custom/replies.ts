@@ -84,7 +84,7 @@ export class Replies {
   private readResult(line: unknown): void {
     const problems: Problem[] = [];
     if (this.result) this.fault ??= "gave more than one result. It must give exactly one.";
-    else this.result = parseAt(resultSchema, line, [], problems);
+    else this.result = parseAt(resultSchema, line, [], (place, message) => problems.push({ place, message }));
     if (problems[0]) this.fault ??= `gave a result that cannot be used: ${problems[0].message}`;
   }
 

@@ -1,9 +1,10 @@
-import { DefinitionError } from "../../core/errors.js";
-import type { Place, Problem } from "../../workflow/problems.js";
+import type * as z from "zod";
+import { DefinitionError } from "../core/errors.js";
+import { type Place, parseAt } from "./problems.js";
 
-const MAX_PROBLEMS_SHOWN = 20;
+const MAX_PROBLEMS = 20;
 
-/** What the reader has to say about a team. A string in place of a `Place` is a `file:line` outside team.yml. */
+/** What a reader has to say about one definition, gathered so that its author hears it all at once. */
 export class Notes {
   readonly warnings: string[] = [];
   private readonly problems = new Set<string>();
@@ -17,18 +18,16 @@ export class Notes {
     this.warnings.push(`${this.locate(place)}: ${message}`);
   }
 
+  /** A string is a `file:line` in another file. Throws `DefinitionError` once there are enough problems. */
   refuse(where: Place | string, message: string): undefined {
     this.problems.add(`${typeof where === "string" ? where : this.locate(where)}: ${message}`);
-    if (this.problems.size >= MAX_PROBLEMS_SHOWN) throw this.error();
+    if (this.problems.size >= MAX_PROBLEMS) throw this.error();
     return undefined;
   }
 
-  /** Runs a check that reports as the workflow's own do. */
-  collect<T>(check: (problems: Problem[]) => T): T {
-    const found: Problem[] = [];
-    const result = check(found);
-    for (const { place, message } of found) this.refuse(place, message);
-    return result;
+  /** Parses `value`, which stands at `place`, and refuses each fault in it. */
+  parse<Schema extends z.ZodType>(schema: Schema, value: unknown, place: Place): z.output<Schema> | undefined {
+    return parseAt(schema, value, place, (at, message) => this.refuse(at, message));
   }
 
   /** Ends a stage: throws if anything was refused, since the next stage needs this one to be sound. */
