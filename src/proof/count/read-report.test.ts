@@ -104,6 +104,7 @@ test.each([
   "<html/>",
   "<testsuite><testcase>",
   "<testsuite></a>",
+  "<testsuite><testcase><failure/><testcase/></testcase></testsuite>",
   "<testsuite a=1/>",
   '<!DOCTYPE a [<!ENTITY b "c">]><testsuite/>',
 ])("XML %j is malformed", (xml) => {

@@ -9,12 +9,12 @@ export function readJest(lines: readonly string[]): Tally[] {
   let file = "";
   // A file's tree of tests lasts from its heading to the first empty line.
   let outline: Outline | undefined;
-  let previous = "";
+  let hasSuites = false;
   for (const line of lines) {
     const text = line.trimStart();
     const heading = /^ ?(?:PASS|FAIL) +(?:\.\/)?(\S.*)$/.exec(line)?.[1];
-    const isSummary = /^Tests: +\d/.test(line) && previous.startsWith("Test Suites: ");
-    previous = line;
+    const isSummary = /^Tests: +\d/.test(line) && hasSuites;
+    hasSuites ||= line.startsWith("Test Suites: ");
     if (heading) {
       file = heading.replace(/ \(\d[^()]*\)$/, "");
       outline = new Outline();

@@ -11,6 +11,12 @@ interface Case {
   isModule: boolean;
 }
 
+/** CTest and GoogleTest say it in an attribute too. */
+const STATUSES: ReadonlyMap<string, Status> = new Map([
+  ...["notrun", "skipped", "disabled"].map((word) => [word, "skipped"] as const),
+  ...["fail", "failed", "error"].map((word) => [word, "failed"] as const),
+]);
+
 export function readJunit(xml: string, dir: string): Tally {
   try {
     return tallyOf(xml, dir);
@@ -26,6 +32,8 @@ function tallyOf(xml: string, dir: string): Tally {
   let current: Case | undefined;
   let hasSuite = false;
   let claimsFailure = false;
+  /** Whether a case shows one. node:test counts the failure of a todo among its suite's. */
+  let showsFailure = false;
   for (const tag of readTags(xml)) {
     if (tag.kind === "close") {
       if (tag.name === "testsuite") suites.pop();
@@ -40,20 +48,22 @@ function tallyOf(xml: string, dir: string): Tally {
       claimsFailure ||= Number(get("failures")) > 0 || Number(get("errors")) > 0;
       if (tag.name === "testsuite") suites.push(nested(suites.at(-1), get("name")));
     } else if (tag.name === "testcase") {
+      if (current) throw new Error("a <testcase> is inside another");
       // node:test gives every case the class "test".
       const group = ["", "test"].includes(get("classname")) ? (suites.at(-1) ?? "") : get("classname");
-      const status = /^(?:notrun|skipped|disabled)$/.test(get("status")) ? "skipped" : "passed";
+      const status = STATUSES.get(get("status")) ?? "passed";
       current = { group, name: get("name"), status, isModule: false };
     } else if (current && ["failure", "error", "skipped"].includes(tag.name)) {
       const isTodo = get("type") === "todo";
+      showsFailure ||= isTodo || tag.name !== "skipped";
       if (tag.name !== "skipped") current.status = current.status === "skipped" ? "skipped" : "failed";
       else if (current.status !== "failed" || isTodo) current.status = "skipped";
       current.isModule ||= /^collection (?:failure|skipped)$/.test(get("message"));
-    }
+    } else if (tag.name === "failure" || tag.name === "error") tally.unloaded.push(suites.at(-1) || "a test suite");
   }
   if (!hasSuite) throw new Error("it has no <testsuite>");
   const counted = countedByName(tally);
-  if (claimsFailure && counted.failed + counted.skipped + tally.unloaded.length === 0)
+  if (claimsFailure && !showsFailure && counted.failed + tally.unloaded.length === 0)
     counted.unloaded.push("a test suite");
   return counted;
 }

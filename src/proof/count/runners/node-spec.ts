@@ -23,7 +23,8 @@ export function readNodeSpec(lines: readonly string[], context: Context): Tally[
     const result = previous.startsWith("test at ") ? undefined : readResult(line);
     previous = line;
     if (result) results.push(result);
-    if (word) totals.set(word, Number(count));
+    // A total that a test prints must not take the place of a failure.
+    if (word) totals.set(word, Math.max(Number(count), /^(fail|cancelled)$/.test(word) ? (totals.get(word) ?? 0) : 0));
     if (word !== "duration_ms") continue;
     tallies.push(tallyOf(results, totals, context));
     results = [];

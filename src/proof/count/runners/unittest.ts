@@ -27,6 +27,9 @@ export function readUnittest(lines: readonly string[]): Tally[] {
       tallies.push(tallyOf(run, run.ran, line));
       run = begin();
       running = undefined;
+    } else if (tallies.length > 0 && /^FAILED \((?:failures|errors)=\d/.test(line)) {
+      // A printed "OK" came between this and its count.
+      tallies.push(tallyOf(begin(), 0, line));
     } else if (failure && lines[index - 1]?.startsWith("=====")) readFailure(run, failure);
     else if (run.failures.size + run.unloaded.size === 0) {
       // A test with a docstring takes two lines.

@@ -10,14 +10,14 @@ export function readVitest(lines: readonly string[]): Tally[] {
   let failures = new Set<string>();
   let isRunning = false;
   let isPrinted = false;
-  let previous = "";
+  let hasFiles = false;
   for (const line of lines) {
     // What a test prints comes under a heading, and ends with an empty line.
     isPrinted = line !== "" && (isPrinted || (isRunning && /^std(?:out|err) \| /.test(line)));
     if (isPrinted) continue;
     const status = line[0] === " " && line[2] === " " ? MARKS[line.charAt(1)] : undefined;
-    const isSummary = /^ +Tests {2}(?:\d|no tests)/.test(line) && previous.startsWith(" Test Files  ");
-    previous = line;
+    const isSummary = /^ +Tests {2}(?:\d|no tests)/.test(line) && hasFiles;
+    hasFiles ||= line.startsWith(" Test Files  ");
     if (/^ RUN {2}v\d/.test(line)) {
       if (isRunning) tallies.push({ ...tally, isUnfinished: true });
       isRunning = true;
