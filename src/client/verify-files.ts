@@ -50,8 +50,13 @@ async function proofOfRun(idPrefix: string, home: string): Promise<string> {
   return join(proofsFolder(home), name);
 }
 
-function read(path: string): Promise<Buffer> {
-  return readFile(path).catch((cause: unknown) => {
+const MAX_FILE_BYTES = 64 << 20;
+
+async function read(path: string): Promise<Buffer> {
+  try {
+    if ((await stat(path)).size <= MAX_FILE_BYTES) return await readFile(path);
+  } catch (cause) {
     throw new ConfigurationError(`${path} cannot be read: ${messageOf(cause)}`, { cause });
-  });
+  }
+  throw new ConfigurationError(`${path} is over 64 MB, which is the most for a proof or a key. Check the path.`);
 }

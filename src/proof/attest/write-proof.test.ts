@@ -1,11 +1,16 @@
+import { generateKeyPairSync } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damagedValue, runs } from "../../../test/support/damage.js";
 import { tempDir } from "../../../test/support/files.js";
 import { factsOf, gateOf } from "../../../test/support/proofs.js";
 import type { RunFacts } from "../evidence.js";
+import { encodeEnvelope, seal } from "./envelope.js";
 import { readProof } from "./read-proof.js";
+import { pemOf } from "./signing-key.js";
+import { statementOf } from "./statement.js";
 import { writeProof } from "./write-proof.js";
 
 const { run } = factsOf();
@@ -107,4 +112,23 @@ test("the report drops local paths, and keeps routes and URLs", async () => {
   ];
   const { report } = await written({ run: { ...run, status: "failed", errors } }, home);
   expect(report).toContain("- `No …/a.js`\n- `at (…/b.js:3)`\n- `GET /api/v1/x http://h/tmp/y/z`");
+});
+
+test("a statement that anyone damaged and signed anew passes only if its facts do", () => {
+  const { privateKey, publicKey } = generateKeyPairSync("ed25519");
+  const { predicate, ...head } = statementOf(factsOf(), pemOf(publicKey));
+  const statement = JSON.parse(JSON.stringify({ ...head, predicate: { ...predicate, proof_of_work: {} } }));
+  let passed = 0;
+  const holds = fc.property(damagedValue([statement]), (damaged) => {
+    const reading = readProof(encodeEnvelope(seal(Buffer.from(JSON.stringify(damaged)), privateKey), publicKey));
+    if (reading.kind === "refused" || reading.statement.predicate.status !== "passed") return;
+    passed++;
+    const { run, gates, tree } = reading.statement.predicate;
+    expect(run.status).toBe("passed");
+    expect(gates).toContainEqual(
+      expect.objectContaining({ status: "passed", evidence: expect.objectContaining({ tree, review: [] }) }),
+    );
+  });
+  fc.assert(holds, runs(200));
+  expect(passed).toBeGreaterThan(20);
 });

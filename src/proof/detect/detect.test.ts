@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { damagedValue, runs } from "../../../test/support/damage.js";
 import { ConfigurationError } from "../../core/errors.js";
+import { shellQuote } from "../../workspace/command.js";
 import { detectCommands } from "./detect.js";
-import { quote } from "./project.js";
 
 /** With no program on PATH, so that nothing depends on what the machine has. */
 function detect(files: Record<string, string | Uint8Array>) {
@@ -50,7 +51,7 @@ test.each(["utf8", "utf16le"] as const)(
 
 test("any text reaches a command as one word", () => {
   const words = fc.sample(fc.string(), 200);
-  const printed = execFileSync("sh", ["-c", `printf '%s\\0' ${words.map(quote).join(" ")}`], { encoding: "utf8" });
+  const printed = execFileSync("sh", ["-c", `printf '%s\\0' ${words.map(shellQuote).join(" ")}`], { encoding: "utf8" });
   expect(printed.split("\0").slice(0, -1)).toEqual(words);
 });
 
@@ -146,4 +147,21 @@ test.each([
   [{ Makefile: "test := 1\n# test:\nunit-test:\n\techo test: x" }, []],
 ])("%j is checked by %j", async (files, checks) => {
   expect((await detect(files)).checks).toEqual(checks);
+});
+
+test("a test script of many echoes is told from a placeholder at once", async () => {
+  const checksOf = async (last: string) =>
+    (await detect({ "package.json": manifest({ scripts: { test: "echo a && ".repeat(60) + last } }) })).checks;
+  expect([await checksOf("mocha"), await checksOf("exit 1")]).toEqual([["npm test"], []]);
+});
+
+test("a damaged package.json is refused, or gives a package manager's commands", async () => {
+  const sample = JSON.parse(manifest({ packageManager: "pnpm@9", workspaces: ["packages/*", "!packages/b"] }));
+  const holds = fc.asyncProperty(damagedValue([sample]), async (value) => {
+    const found = await detect({ "package.json": JSON.stringify(value), "packages/a/package.json": manifest() }).catch(
+      (error: unknown) => expect(error).toBeInstanceOf(ConfigurationError),
+    );
+    for (const check of found ? found.checks : []) expect(check).toMatch(/^(cd packages\/a && )?p?npm test/);
+  });
+  await fc.assert(holds, runs(300));
 });

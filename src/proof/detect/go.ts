@@ -1,12 +1,13 @@
 import { posix } from "node:path";
-import { type Detected, type Project, quote } from "./project.js";
+import { shellQuote } from "../../workspace/command.js";
+import type { Detected, Project } from "./project.js";
 
 export async function detectGo(project: Project): Promise<Detected | undefined> {
   const modules = project.has("go.work") ? usedModules(await project.text("go.work")) : ["."];
   const present = modules.filter((folder) => project.has(posix.join(folder, "go.mod")));
   if (present.length === 0) return undefined;
   const hasDownloads = present.some((folder) => project.has(posix.join(folder, "go.sum")));
-  const packages = present.map((folder) => quote(`./${posix.join(folder, "...")}`));
+  const packages = present.map((folder) => shellQuote(`./${posix.join(folder, "...")}`));
   return {
     setup: hasDownloads && !project.has("vendor/modules.txt") ? ["go mod download"] : [],
     // A cached result is no evidence that the tests ran.

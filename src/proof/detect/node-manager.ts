@@ -17,7 +17,7 @@ const LOCKFILES = [
 
 /** `declared` is the manifest's `packageManager`, which outranks a stray lockfile of another manager. */
 export async function packageManager(project: Project, declared: unknown): Promise<PackageManager> {
-  const [, named, major] = /^\^?(npm|pnpm|yarn)(?:@(\d+))?/.exec(String(declared)) ?? [];
+  const [, named, major] = /^\^?(npm|pnpm|yarn)(?:@(\d+))?/.exec(typeof declared === "string" ? declared : "") ?? [];
   const locks = LOCKFILES.filter(([, file]) => project.has(file)).map(([name]): string => name);
   const name = named ?? locks[0] ?? (project.has("pnpm-workspace.yaml") ? "pnpm" : "npm");
   const isLocked = locks.includes(name);

@@ -8,7 +8,9 @@ type Manifest = Record<string, unknown>;
 const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"];
 
 /** What `npm init` writes, and its kin: a script that only prints or exits. */
-export const PLACEHOLDER = /^(?:\s*(?:echo\b[^&;|]*|exit \d+|true|:)\s*(?:&&|;|$))*\s*$/;
+export function isPlaceholder(script: string): boolean {
+  return script.split(/&&|[;\n]/).every((command) => /^(?:echo\b[^&|]*|exit \d+|true|:|)$/.test(command.trim()));
+}
 
 export async function detectNode(project: Project): Promise<Detected | undefined> {
   if (!project.has("package.json")) return undefined;
@@ -76,7 +78,7 @@ function script(manifest: Manifest, name: string): string {
 }
 
 function hasTests(manifest: Manifest): boolean {
-  return !PLACEHOLDER.test(script(manifest, "test"));
+  return !isPlaceholder(script(manifest, "test"));
 }
 
 /**
@@ -102,7 +104,9 @@ async function workspaceMembers(project: Project, manifest: Manifest): Promise<s
   const listed = isRecord(declared) ? declared.packages : declared;
   if (!Array.isArray(listed)) return [];
   const { default: picomatch } = await import("picomatch");
-  const patterns = listed.map((pattern) => String(pattern).replace(/\/$/, "")).filter(Boolean);
+  const patterns = listed
+    .map((pattern) => (typeof pattern === "string" ? pattern.replace(/\/$/, "") : ""))
+    .filter((pattern) => !/^!?$/.test(pattern));
   const isMember = picomatch(
     patterns.filter((pattern) => !pattern.startsWith("!")),
     { ignore: patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1)) },

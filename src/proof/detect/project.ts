@@ -1,6 +1,7 @@
 import type { Environment } from "../../core/environment.js";
 import { ConfigurationError, messageOf } from "../../core/errors.js";
 import { decodeText } from "../../core/text.js";
+import { shellQuote } from "../../workspace/command.js";
 
 export interface ProjectFiles {
   /** Every file, relative to the project folder, with `/` between the parts. */
@@ -64,12 +65,7 @@ function unreadable(path: string, cause: unknown): ConfigurationError {
   );
 }
 
-/** The text as one word of a shell command. */
-export function quote(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /** A relative path as one word of a shell command that no program takes for an option. */
 export function quotePath(path: string): string {
-  return quote(path.startsWith("-") ? `./${path}` : path);
+  return shellQuote(path.startsWith("-") ? `./${path}` : path);
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Project, quote, quotePath } from "./project.js";
+import { shellQuote } from "../../workspace/command.js";
+import { type Project, quotePath } from "./project.js";
 import type { TomlStrings } from "./toml.js";
 
 export interface Requirements {
@@ -38,11 +39,11 @@ export async function readRequirements(project: Project, pyproject: TomlStrings)
 
   const isPackage = pyproject.has("build-system") || project.has("setup.py");
   const own = isPackage
-    ? ["-e", quote(extras.length > 0 ? `.[${extras.join(",")}]` : ".")]
-    : [...runtime, ...optional].map(quote);
+    ? ["-e", shellQuote(extras.length > 0 ? `.[${extras.join(",")}]` : ".")]
+    : [...runtime, ...optional].map(shellQuote);
   return {
     needed: [...runtime, ...[...optional, ...grouped, ...fromFiles].filter((entry) => !TOOLING.test(entry))],
-    pipArguments: [...files.map((file) => `-r ${quotePath(file)}`), ...own, ...grouped.map(quote)],
+    pipArguments: [...files.map((file) => `-r ${quotePath(file)}`), ...own, ...grouped.map(shellQuote)],
     extras,
     groups,
   };

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Project, quote, quotePath } from "./project.js";
+import { shellQuote } from "../../workspace/command.js";
+import { type Project, quotePath } from "./project.js";
 
 export interface PythonTests {
   readonly usesPytest: boolean;
@@ -66,7 +67,7 @@ function unittestRuns(project: Project, files: readonly string[]): string[] {
   const runs = roots.map(({ start, top, pattern }) => {
     const startsAtTop = roots.some((other) => other.start === top && other.pattern === pattern);
     const where = startsAtTop ? `-s ${quotePath(top)}` : `-s ${quotePath(start)} -t ${quotePath(top)}`;
-    return `-m unittest discover -v ${where}${pattern ? ` -p ${quote(pattern)}` : ""}`;
+    return `-m unittest discover -v ${where}${pattern ? ` -p ${shellQuote(pattern)}` : ""}`;
   });
   return [...new Set(runs)];
 }

@@ -1,5 +1,6 @@
 import type { Environment } from "../../core/environment.js";
-import { type Detected, type Project, quote } from "./project.js";
+import { shellQuote } from "../../workspace/command.js";
+import type { Detected, Project } from "./project.js";
 import { areInstalled, hasUv } from "./python-installed.js";
 import { isPythonManifest, type Requirements, readRequirements } from "./python-requirements.js";
 import { findPythonTests } from "./python-tests.js";
@@ -80,7 +81,7 @@ async function ifNewRequirements(project: Project, { needed }: Requirements, run
   const known = new Set(lines.flatMap((line) => /^[a-z\d][^\s#]*/i.exec(line) ?? []));
   const listed = `{ ${PRINT_DEPENDENCIES}; cat requirements.txt 2>/dev/null; } | grep -o '^[[:alnum:]][^[:space:]#]*'`;
   // Not a pipe: under pipefail, a file that is missing would decide the answer.
-  const isNew = `grep -qvxF ${["", ...known].map((entry) => `-e ${quote(entry)}`).join(" ")} <(${listed})`;
+  const isNew = `grep -qvxF ${["", ...known].map((entry) => `-e ${shellQuote(entry)}`).join(" ")} <(${listed})`;
   const wanted = [`-r <(${PRINT_DEPENDENCIES})`, "$(test -f requirements.txt && echo -r requirements.txt)", ...runner];
   return `if ${isNew}; then ${CREATE_VENV} && ${PIP_INSTALL} ${wanted.join(" ")}; fi`;
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { EntryChange } from "../../workspace/git/diff.js";
 import { type Comparison, isSubmodule, isWithin, type Tree } from "./comparison.js";
+import { inTime } from "./in-time.js";
 import { matcher } from "./patterns.js";
 import { mentions, type Reach } from "./reach/reach.js";
 import { undo, undoPart } from "./reasons.js";
@@ -24,14 +25,16 @@ export async function judgeGitFile(
 
   if (name === ".gitattributes") {
     const [old, current] = [await attributesIn(base, base), await attributesIn(base, tree, path)];
-    const altered = governed.find((file) => conversions(old(file)) !== conversions(current(file)) && isProtected(file));
+    const altered = inTime(() => governed.filter((file) => conversions(old(file)) !== conversions(current(file)))).find(
+      isProtected,
+    );
     return altered && `Your change to ${path} alters how the protected file ${altered} is checked out.\n${remedy}`;
   }
   const [oldText, newText] = [await base.text(path), await tree.text(path)];
   if (name === ".gitmodules") {
     const sections = (text: string, module: string): string =>
       text
-        .split(/^\s*(?=\[)/m)
+        .split(/^[ \t]*(?=\[)/m)
         .filter((section) => section.includes(module))
         .join("")
         .replace(/\s+/g, "");
@@ -47,7 +50,9 @@ export async function judgeGitFile(
   const oldLines = new Set(oldText.split("\n"));
   for (const line of newText.split("\n").filter((text) => /^[^#!\s]/.test(text) && !oldLines.has(text))) {
     const matches = matcher(line.trim());
-    const hidden = governed.find((file) => /\.([cm]?[jt]sx?|py)$/.test(file) && matches(posix.relative(folder, file)));
+    const hidden = inTime(() =>
+      governed.find((file) => /\.([cm]?[jt]sx?|py)$/.test(file) && matches(posix.relative(folder, file))),
+    );
     if (hidden)
       return `The line "${line}" that you added to ${path} hides ${hidden} from the linter. Remove that line.`;
   }

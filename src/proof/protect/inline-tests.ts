@@ -1,5 +1,6 @@
 import type { EntryChange } from "../../workspace/git/diff.js";
 import type { Comparison } from "./comparison.js";
+import { inTime } from "./in-time.js";
 import { splitRustNames } from "./lines.js";
 import { listLines, undoPart } from "./reasons.js";
 import { type RustItem, rustItems } from "./rust-items.js";
@@ -20,14 +21,16 @@ export async function judgeInlineTests(
   { path }: EntryChange,
   { base, tree, changes }: Comparison,
 ): Promise<string | undefined> {
-  const old = rustItems(await base.text(path));
+  const oldText = await base.text(path);
+  const old = inTime(() => rustItems(oldText));
   if (!old.some(holdsTests)) return undefined;
-  let harms = harmsIn(old, rustItems(await tree.text(path)));
+  const harmsBy = (text: string): Harm[] => inTime(() => harmsIn(old, rustItems(text)));
+  let harms = harmsBy(await tree.text(path));
   // A source file may be renamed or split, as long as its tests go along.
   for (const other of changes) {
     if (harms.every(({ isAdded }) => isAdded)) break;
     if (other.path === path || !other.after || !other.path.endsWith(".rs")) continue;
-    const there = harmsIn(old, rustItems(await tree.text(other.path)));
+    const there = harmsBy(await tree.text(other.path));
     if (there.some(({ isAdded }) => isAdded)) continue;
     harms = harms.filter(({ item, isAdded }) => isAdded || there.some((harm) => harm.item === item));
   }
@@ -52,9 +55,12 @@ function holdsTests(item: RustItem): boolean {
   return item.isTest || (item.kind === "mod" && item.isForTests) || item.children.some(holdsTests);
 }
 
+const tokensIn = (items: readonly RustItem[]): Set<string> => new Set(items.map(({ tokens }) => tokens));
+
 function harmsIn(old: readonly RustItem[], current: readonly RustItem[]): Harm[] {
   const harms: Harm[] = [];
   const imports = new Set(current.flatMap(importsOf));
+  const [oldTokens, newTokens] = [tokensIn(old), tokensIn(current)];
   for (const item of old) {
     if (item.children.some(holdsTests) || (item.kind === "mod" && item.isForTests)) {
       const twin = current.find(({ header }) => header === item.header);
@@ -64,16 +70,16 @@ function harmsIn(old: readonly RustItem[], current: readonly RustItem[]): Harm[]
       const isKept =
         item.kind === "use"
           ? importsOf(item).every((name) => imports.has(name) || isMoved(name, imports, current))
-          : current.some(({ tokens }) => tokens === item.tokens);
+          : newTokens.has(item.tokens);
       if (!isKept) harms.push({ item, isAdded: false });
     }
   }
   const used = new Set(old.filter(holdsTests).flatMap(({ code }) => code.match(FREE_NAME) ?? []));
+  const oldModules = new Set(old.flatMap(({ kind, header }) => (kind === "mod" ? header : [])));
+  const oldImports = new Set(old.flatMap(importsOf));
   for (const item of current) {
-    const isOld = old.some(
-      ({ tokens, header, kind }) => tokens === item.tokens || (kind === "mod" && header === item.header),
-    );
-    if (!isOld && interferes(item, old, used)) harms.push({ item, isAdded: true });
+    const isOld = oldTokens.has(item.tokens) || oldModules.has(item.header);
+    if (!isOld && interferes(item, oldImports, used)) harms.push({ item, isAdded: true });
   }
   return harms;
 }
@@ -81,9 +87,8 @@ function harmsIn(old: readonly RustItem[], current: readonly RustItem[]): Harm[]
 /** A name that is looked up in the module: not a field, a method, the tail of a path or a new binding. */
 const FREE_NAME = /(?<!\w|[^.]\.|::|\b(?:let|mut|fn) )[A-Za-z_]\w*/g;
 
-function interferes(item: RustItem, old: readonly RustItem[], used: ReadonlySet<string>): boolean {
+function interferes(item: RustItem, oldImports: ReadonlySet<string>, used: ReadonlySet<string>): boolean {
   if (item.kind === "#!") return /\bcfg(_attr)?\b/.test(item.code) && !/\bdocsrs\b|\bno_std\b/.test(item.code);
-  const oldImports = new Set(old.flatMap(importsOf));
   const imports = importsOf(item).filter((name) => !oldImports.has(name));
   const isForeign = (name: string): boolean => !/^(std|core|pretty_assertions)::[\w:]+$/.test(name);
   if (item.kind === "macro_rules") return ASSERTION.test(item.name) || (item.isForTests && used.has(item.name));

@@ -11,7 +11,7 @@ import { matcher, rulingsOf } from "./patterns.js";
 import { judgePythonImports } from "./python-imports.js";
 import { findReach } from "./reach/find-reach.js";
 import type { Reach } from "./reach/reach.js";
-import { wholeFileReason } from "./reasons.js";
+import { undo, wholeFileReason } from "./reasons.js";
 import { judgeTestFile } from "./test-changes.js";
 import { isFixture, isTestFile } from "./test-files.js";
 import { judgeGoHooks, judgeMock } from "./test-hooks.js";
@@ -54,6 +54,18 @@ export async function inspectChanges(
     );
   };
 
+  const reasonAgainst = async (change: EntryChange): Promise<string | undefined> => {
+    try {
+      return (
+        (await judgeContent(change, comparison, reach)) ?? (await judgeGitFile(change, comparison, reach, isProtected))
+      );
+    } catch (error) {
+      // Too deep, too long or too slow to read.
+      if (!(error instanceof RangeError)) throw error;
+      return `${change.path} cannot be compared with what it was (${error.message}). Simplify it. Otherwise: ${undo(change, comparison.base)}`;
+    }
+  };
+
   for (const change of comparison.changes) {
     const { path, before } = change;
     const isLifted = rulingOn(path) === "lifted";
@@ -64,10 +76,7 @@ export async function inspectChanges(
       inspection.violations.push({ path: whole.path, reason: wholeFileReason(whole, comparison.base, role) });
       continue;
     }
-    const reason = isLifted
-      ? undefined
-      : ((await judgeContent(change, comparison, reach)) ??
-        (await judgeGitFile(change, comparison, reach, isProtected)));
+    const reason = isLifted ? undefined : await reasonAgainst(change);
     if (reason) inspection.violations.push({ path, reason });
     else if (isTestFile(path) && !before) inspection.addedTests.push(path);
     else if (isTestFile(path) && !isLifted && before?.id !== change.after?.id) inspection.grownTests.push(path);

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { EntryChange } from "../../workspace/git/diff.js";
 import { type Comparison, isFile, isWithin, type Tree } from "./comparison.js";
+import { inTime } from "./in-time.js";
 import { logicalLines, type Statement } from "./python-source.js";
 import { isInScope, mentions, type Reach } from "./reach/reach.js";
 import { listLines, undo, wholeFileReason } from "./reasons.js";
@@ -80,7 +81,8 @@ function hasModule(tree: Tree, folder: string, name: string): boolean {
 /** The statements that do something when a module is imported, or that a runner applies without being asked. */
 async function effectsOf(path: string, comparison: Comparison, seen: Set<string>): Promise<Statement[]> {
   seen.add(path);
-  const statements = logicalLines(await comparison.tree.text(path));
+  const text = await comparison.tree.text(path);
+  const statements = inTime(() => logicalLines(text).map((each) => ({ ...each, isInert: isInert(each.code) })));
   const inherited = await inheritedFixtures(path, comparison.base);
   const effects: Statement[] = [];
   let functionIndent = Number.POSITIVE_INFINITY;
@@ -91,7 +93,8 @@ async function effectsOf(path: string, comparison: Comparison, seen: Set<string>
     functionIndent = defined ? indent : Number.POSITIVE_INFINITY;
     const overrides =
       defined !== undefined && indent === 0 && (BUILT_IN_FIXTURE.test(defined) || inherited.has(defined));
-    if (overrides || !isInert(code) || (await importsEffects(code, path, comparison, seen))) effects.push(statement);
+    if (overrides || !statement.isInert || (await importsEffects(code, path, comparison, seen)))
+      effects.push(statement);
   }
   return effects;
 }

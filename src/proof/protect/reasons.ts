@@ -1,4 +1,5 @@
 import { count, headline } from "../../core/text.js";
+import { shellQuote } from "../../workspace/command.js";
 import type { EntryChange } from "../../workspace/git/diff.js";
 import type { Tree } from "./comparison.js";
 import type { Line } from "./lines.js";
@@ -15,13 +16,13 @@ export function wholeFileReason(change: EntryChange, base: Tree, role: string): 
 export function undo({ path, before }: EntryChange, base: Tree): string {
   const flag = /[*?[\\]|^:/.test(path) ? " --literal-pathspecs" : "";
   return before
-    ? `Restore it by running this in the repository's top folder: git${flag} restore --source=${quote(base.id)} -- ${quote(path)}`
-    : `Remove it by running this in the repository's top folder: rm -r -- ${quote(path)}`;
+    ? `Restore it by running this in the repository's top folder: git${flag} restore --source=${shellQuote(base.id)} -- ${shellQuote(path)}`
+    : `Remove it by running this in the repository's top folder: rm -r -- ${shellQuote(path)}`;
 }
 
 /** The remedy for a file of which only a part is protected. */
 export function undoPart(path: string, base: Tree): string {
-  return `Put that back as git show ${quote(`${base.id}:${path}`)} prints it. The rest of the file may change.`;
+  return `Put that back as git show ${shellQuote(`${base.id}:${path}`)} prints it. The rest of the file may change.`;
 }
 
 export function listLines(lines: readonly Omit<Line, "key">[]): string {
@@ -30,8 +31,4 @@ export function listLines(lines: readonly Omit<Line, "key">[]): string {
     .map(({ number, text }) => `  line ${number}: ${headline(text, MAX_QUOTE_LENGTH) || "(blank)"}`);
   if (lines.length > quoted.length) quoted.push(`  and ${count(lines.length - quoted.length, "more line")}`);
   return quoted.join("\n");
-}
-
-function quote(word: string): string {
-  return /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -27,14 +27,26 @@ interface Views {
 const CFG_TEST = /\[\s*cfg\(\s*(?:all\((?:[^()]*,)?\s*)?test\s*[,)]/;
 const TEST = /#\[\s*(?:\w+::)*(?:test|rstest|test_case)\b/;
 const COMMENT_OR_LITERAL = /\/\/.*|\/\*|\b[bc]?r(#*)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.[^']*)'/gu;
+const TOKEN = new RegExp(`${COMMENT_OR_LITERAL.source}|\\w+|\\S`, "gu");
 const DECLARATION =
   /^\s*(?:pub\b\s*(?:\([^)]*\))?\s*)?(?:(?:async|unsafe|extern|const(?=\s+(?:fn|unsafe)\b))\s+)*(mod|fn|impl|use|struct|enum|union|trait|type|const|static|crate|macro_rules)\b[\s!]*(?:mut\s+|r#)?([\p{L}\w]*)/u;
 
 export function rustItems(source: string): RustItem[] {
-  return itemsIn(viewsOf(source), 0, source.length, false);
+  // Items are met in the order of the text, so each line is counted once.
+  let [counted, line] = [0, 1];
+  const lineAt = (offset: number): number => {
+    for (; counted < offset; counted++) if (source[counted] === "\n") line++;
+    return line;
+  };
+  return itemsIn({ ...viewsOf(source), lineAt }, 0, source.length, false);
 }
 
-function itemsIn(views: Views, from: number, to: number, isInTests: boolean): RustItem[] {
+function itemsIn(
+  views: Views & { lineAt(offset: number): number },
+  from: number,
+  to: number,
+  isInTests: boolean,
+): RustItem[] {
   const { source, code, uncommented } = views;
   const items: RustItem[] = [];
   const skipSpace = (at: number): number => at + (/^[\s;]*/.exec(code.slice(at, to))?.[0].length ?? 0);
@@ -57,7 +69,7 @@ function itemsIn(views: Views, from: number, to: number, isInTests: boolean): Ru
       text: source.slice(start, end),
       code: code.slice(start, end),
       tokens: tokensOf(uncommented.slice(start, end)),
-      line: source.slice(0, start).split("\n").length,
+      line: views.lineAt(start),
       isForTests,
       isTest,
       children: isBlock ? itemsIn(views, code.indexOf("{", body) + 1, end - 1, isForTests) : [],
@@ -80,7 +92,7 @@ function endOf(code: string, start: number, limit: number, marks: string): numbe
 }
 
 function tokensOf(text: string): string {
-  const tokens = text.match(new RegExp(`${COMMENT_OR_LITERAL.source}|\\w+|\\S`, "gu")) ?? [];
+  const tokens = text.match(TOKEN) ?? [];
   // rustfmt adds a last comma when it wraps a list.
   return tokens.filter((token, at) => token !== "," || !/^[)\]}]$/.test(tokens[at + 1] ?? "")).join(" ");
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { encodingByMark } from "../../core/text.js";
 import type { EntryChange } from "../../workspace/git/diff.js";
 import { type Comparison, isFile, isLink, isUtf16 } from "./comparison.js";
+import { inTime } from "./in-time.js";
 import { keepsAll, linesOf, lostLines } from "./lines.js";
 import { listLines, undo } from "./reasons.js";
 
@@ -37,7 +38,7 @@ async function harmTo(
     : [decodeExactly(old), decodeExactly(current)];
   // Plain lines first: an added comment can make an import one that is no longer taken apart.
   if (keepsAll(linesOf("", oldText), linesOf("", newText))) return undefined;
-  const [oldLines, newLines] = [linesOf(path, oldText), linesOf(path, newText)];
+  const [oldLines, newLines] = inTime(() => [linesOf(path, oldText), linesOf(path, newText)]);
   if (keepsAll(oldLines, newLines)) return undefined;
   return `You changed, moved or removed existing lines of this test file:\n${listLines(lostLines(oldLines, newLines))}`;
 }

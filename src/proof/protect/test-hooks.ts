@@ -2,6 +2,7 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import type { EntryChange } from "../../workspace/git/diff.js";
 import type { Comparison } from "./comparison.js";
+import { inTime } from "./in-time.js";
 import { mentions, type Reach } from "./reach/reach.js";
 import { wholeFileReason } from "./reasons.js";
 
@@ -11,7 +12,7 @@ const GO_COMMENT_OR_LITERAL = /\/\/.*|\/\*[\s\S]*?\*\/|`[^`]*`|"(?:\\.|[^"\\\n])
 export async function judgeGoHooks({ path }: EntryChange, { base, tree }: Comparison): Promise<string | undefined> {
   if (!path.endsWith("_test.go")) return undefined;
   const hooksIn = (text: string): string[] =>
-    [...text.replace(GO_COMMENT_OR_LITERAL, " ").matchAll(/\bfunc\s+(TestMain|init)\s*\(/g)].map(
+    inTime(() => [...text.replace(GO_COMMENT_OR_LITERAL, " ").matchAll(/\bfunc\s+(TestMain|init)\s*\(/g)]).map(
       ([, name]) => `${name}()`,
     );
   const added = hooksIn(await tree.text(path)).slice(hooksIn(await base.text(path)).length);

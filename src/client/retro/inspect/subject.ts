@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Environment } from "../../../core/environment.js";
 import type { RetroFindingInput, RetroSeverity } from "../../../core/retro.js";
 import { isRecord } from "../../../core/values.js";
-import { PLACEHOLDER, parseManifest } from "../../../proof/detect/node.js";
+import { isPlaceholder, parseManifest } from "../../../proof/detect/node.js";
 import { Project } from "../../../proof/detect/project.js";
 import { filesUnder } from "../../../workspace/folder.js";
 
@@ -50,7 +50,7 @@ export function scriptsOf({ scripts }: Manifest): Map<string, string> {
 /** `undefined` if it is missing, or only prints or exits. */
 export function realScript(manifest: Manifest, name: string): string | undefined {
   const script = scriptsOf(manifest).get(name) ?? "";
-  return PLACEHOLDER.test(script) ? undefined : script;
+  return isPlaceholder(script) ? undefined : script;
 }
 
 export function fault(severity: RetroSeverity, title: string, rationale: string, file: string, detail: string): Fault {

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { inTime } from "../in-time.js";
 import { mentions } from "../reach/reach.js";
 import { pick, type Settings, type Source, tableOf, valueAt } from "./settings.js";
 
@@ -35,7 +36,7 @@ export async function readViteConfig({ path, text, base, reach }: Source): Promi
   const own = [...base.entries.keys()].find((other) => other.startsWith(posix.join(folder, "vitest.config.")));
   const isRead = own ? (await base.text(own)).includes("vite.config") : mentions(reach, /vitest/);
   if (!isRead || !base.folders.has(folder)) return { fixed: {} };
-  const tokens = withoutComments(text).match(new RegExp(`${STRING}|[\\w$]+|\\S`, "g")) ?? [];
+  const tokens = inTime(() => withoutComments(text).match(new RegExp(`${STRING}|[\\w$]+|\\S`, "g"))) ?? [];
   const deciding: string[] = [];
   let [depth, testDepth, skipDepth] = [0, Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
   for (const [at, token] of tokens.entries()) {

@@ -3,6 +3,7 @@ import { messageOf } from "../../../core/errors.js";
 import { headline } from "../../../core/text.js";
 import type { EntryChange } from "../../../workspace/git/diff.js";
 import { type Comparison, isLink, type Tree } from "../comparison.js";
+import { inTime } from "../in-time.js";
 import { matcher } from "../patterns.js";
 import { viewMakefile } from "../reach/makefile.js";
 import { isInScope, type Reach } from "../reach/reach.js";
@@ -45,8 +46,10 @@ export async function judgeManifest(
   if (!reader) return undefined;
   if (isLink(change.before) || isLink(change.after))
     return wholeFileReason(change, base, "is a link to settings of the checks");
-  const read = async (side: Tree, file = path): Promise<Settings> =>
-    reader({ path, text: await side.text(file), tree: side, base, reach });
+  const read = async (side: Tree, file = path): Promise<Settings> => {
+    const text = await side.text(file);
+    return inTime(() => reader({ path, text, tree: side, base, reach }));
+  };
 
   let current: Settings;
   try {
@@ -64,7 +67,7 @@ export async function judgeManifest(
       old || !leavesOf(after).every(([, value]) => oldText.includes(JSON.stringify(value).replace(/^"|"$/g, ""))),
   );
   if (found.length === 0) return undefined;
-  const listed = found.filter(({ name }, at) => found.findIndex((other) => other.name === name) === at).map(describe);
+  const listed = [...new Map(found.map((each) => [each.name, each])).values()].map(describe);
   if (listed.length > MAX_LISTED) listed.splice(MAX_LISTED, listed.length, `  and ${listed.length - MAX_LISTED} more`);
   const remedy = !change.after
     ? undo(change, base)
@@ -86,7 +89,7 @@ function readerFor(path: string, reach: Reach, base: Tree): SettingsReader | und
         const texts = await Promise.all(
           [...new Set([...files, path])].map((file) => (file === path ? text : base.text(file))),
         );
-        const { settings } = viewMakefile(texts.join("\n"), goals);
+        const { settings } = inTime(() => viewMakefile(texts.join("\n"), goals));
         const isAwaited =
           goals.length > 0 &&
           (await Promise.all(files.map(base.text))).every((old) => !goals.some((goal) => old.includes(goal)));

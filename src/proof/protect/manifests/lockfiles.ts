@@ -42,7 +42,8 @@ export function readYarnLock({ text }: Source): Settings {
 }
 
 export async function readPnpmLock({ text }: Source): Promise<Settings> {
-  const lock: unknown = (await import("yaml")).parse(text);
+  // The search for repeated keys takes time by the square of the number of packages.
+  const lock: unknown = (await import("yaml")).parse(text, { uniqueKeys: false });
   const [fixed, kept]: [Record<string, unknown>, Record<string, unknown>] = [{}, {}];
   for (const [key, entry] of Object.entries(tableOf(valueAt(lock, "packages")))) {
     const id = key.replace(/^\/|\(.*/g, "");

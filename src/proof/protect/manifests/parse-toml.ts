@@ -1,6 +1,10 @@
 import { messageOf } from "../../../core/errors.js";
 import { isRecord } from "../../../core/values.js";
 
+const MAX_DEPTH = 100;
+const TOO_DEEP = `it is nested more than ${MAX_DEPTH} levels deep`;
+const ESCAPES: Readonly<Record<string, string>> = { b: "\b", t: "\t", n: "\n", f: "\f", r: "\r", e: "\x1b" };
+
 type Table = Record<string, unknown>;
 
 const TOKEN =
@@ -11,7 +15,7 @@ const TOKEN =
  * An error names the line on which the faulty statement starts.
  */
 export function parseToml(text: string): Table {
-  const tokens = (text.match(TOKEN) ?? []).filter((token) => !/^[ \t#]/.test(token));
+  const tokens = tokensOf(text);
   let at = 0;
   const take = (token: string): boolean => tokens[at] === token && ++at > 0;
   const expect = (token: string): void => {
@@ -24,29 +28,30 @@ export function parseToml(text: string): Table {
   const key = (): string[] => {
     const parts = [unquote(tokens[at++] ?? "")];
     while (take(".")) parts.push(unquote(tokens[at++] ?? ""));
+    if (parts.length > MAX_DEPTH) throw new Error(TOO_DEEP);
     return parts;
   };
-  const pair = (table: Table): void => {
+  const pair = (table: Table, depth: number): void => {
     const parts = key();
     expect("=");
-    descend(table, parts.slice(0, -1))[parts.at(-1) ?? ""] = value();
+    descend(table, parts.slice(0, -1))[parts.at(-1) ?? ""] = value(depth + parts.length);
   };
-  const value = (): unknown => {
+  const value = (depth: number): unknown => {
+    if (depth > MAX_DEPTH) throw new Error(TOO_DEEP);
     if (take("[")) {
       const items: unknown[] = [];
-      while (!closes("]")) items.push(value());
+      while (!closes("]")) items.push(value(depth + 1));
       return items;
     }
     if (take("{")) {
       const table = newTable();
-      while (!closes("}")) pair(table);
+      while (!closes("}")) pair(table, depth);
       return table;
     }
     const start = at;
     while (!/^[\n,\]}]/.test(tokens[at] ?? "\n")) at++;
     if (at === start) throw new Error("a value is missing");
     const parts = tokens.slice(start, at);
-    if (parts.some((part) => part === '"' || part === "'")) throw new Error("a string never ends");
     return parts.map(unquote).join("");
   };
 
@@ -70,13 +75,23 @@ export function parseToml(text: string): Table {
     const start = at;
     try {
       if (take("[")) header();
-      else pair(table);
+      else pair(table, 0);
     } catch (cause) {
       const line = tokens.slice(0, start).join("").split("\n").length;
       throw new Error(`line ${line} is not valid TOML: ${messageOf(cause)}`, { cause });
     }
   }
   return root;
+}
+
+function tokensOf(text: string): string[] {
+  const tokens: string[] = [];
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (token === '"' || token === "'")
+      throw new Error(`line ${text.slice(0, index).split("\n").length} is not valid TOML: a string never ends`);
+    if (!/^[ \t#]/.test(token)) tokens.push(token);
+  }
+  return tokens;
 }
 
 /** With no prototype, so that `__proto__` is a key like any other. */
@@ -97,7 +112,7 @@ function descend(root: Table, parts: readonly string[]): Table {
 function unquote(token: string): string {
   const [, mark, body = token] = /^("""|'''|"|')([\s\S]*)\1$/.exec(token) ?? [];
   if (!mark?.startsWith('"')) return body;
-  return body.replace(/\\(?:(u\w{4}|U\w{8}|x\w{2})|(["\\]))/g, (_, code?: string, plain = "") =>
-    code ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : plain,
+  return body.replace(/\\(?:(u\w{4}|U\w{8}|x\w{2})|(["\\btnfre]))/g, (_, code?: string, plain = "") =>
+    code ? String.fromCodePoint(Number.parseInt(code.slice(1), 16)) : (ESCAPES[plain] ?? plain),
   );
 }

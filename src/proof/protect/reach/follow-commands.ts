@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isRecord, parseJson } from "../../../core/values.js";
 import { isWithin, type Tree } from "../comparison.js";
+import { inTime } from "../in-time.js";
 import { matcher } from "../patterns.js";
 import { isFixture } from "../test-files.js";
 import { includesOf, viewMakefile } from "./makefile.js";
@@ -222,7 +223,7 @@ async function followMake(walk: Walk, args: readonly string[], place: Place): Pr
           if (/\.mk$|makefile/i.test(match)) files.add(match);
     }
   }
-  const { recipes, maskable } = viewMakefile(texts.join("\n"), goals);
+  const { recipes, maskable } = inTime(() => viewMakefile(texts.join("\n"), goals), makefile);
   reach.makeCalls.push({ files: [...files], goals });
   for (const target of args.includes("-B") ? [] : maskable) {
     const path = posix.join(cwd, target);

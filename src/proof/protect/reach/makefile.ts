@@ -28,13 +28,16 @@ export function includesOf(makefile: string): string[] {
 /** Reads the part of a Makefile, joined with its includes, that `goals` depend on. With no goals, the default one. */
 export function viewMakefile(text: string, goals: readonly string[]): MakeView {
   const { rules, variables, directives } = parse(text);
-  const expand = (source: string, depth = 0): string =>
+  /** Make refuses a variable that refers to itself, except with `:=`, whose earlier value is among `values` already. */
+  const expand = (source: string, within: readonly string[] = []): string =>
     source.replace(/\$[({]([\w.-]+)[)}]/g, (whole, name: string) => {
+      if (within.includes(name)) return "";
       const values = variables.get(name)?.map((line) => ASSIGNMENT.exec(line)?.[2]);
       if (name === "MAKE") return "make";
-      return values && depth < 5 ? expand(values.join(" "), depth + 1) : whole;
+      return values && within.length < 5 ? expand(values.join(" "), [...within, name]) : whole;
     });
-  const targetsOf = (rule: Rule): string[] => wordsOf(expand(rule.targets.join(" ")));
+  const targetsByRule = new Map(rules.map((rule) => [rule, wordsOf(expand(rule.targets.join(" ")))]));
+  const targetsOf = (rule: Rule): string[] => targetsByRule.get(rule) ?? [];
   const first = rules.flatMap(targetsOf).find((target) => !/^\.|%/.test(target)) ?? "";
   const phony = new Set(
     rules.filter(({ targets }) => targets.includes(".PHONY")).flatMap(({ needs }) => wordsOf(expand(needs))),
