@@ -331,7 +331,7 @@ describe("a gate's judge", () => {
 });
 
 test("data that is nested too deeply fails its step, and not the engine", async () => {
-  const run = `for mark in [ ]; do head -c 50000 /dev/zero | tr '\\0' $mark; done > "$GATEWORK_OUTPUT"`;
+  const run = `for mark in [ ]; do head -c 101 /dev/zero | tr '\\0' $mark; done > "$GATEWORK_OUTPUT"`;
   const report = await runWorkflow({ ...place(), workflow: { steps: [{ id: "deep", run }] } });
   expect(statuses(report)).toEqual({ deep: "failed" });
   expect(report.errors[0]).toContain("Its data is nested more than 100 levels deep");

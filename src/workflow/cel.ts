@@ -6,7 +6,6 @@ import { withinTime } from "../core/within-time.js";
 
 const MAX_LENGTH = 100_000;
 const TIMEOUT_MS = 5000;
-const TOO_SLOW = "it took over 5s. Simplify its pattern or its loops, or do the work in a run step";
 /** Without these, the time that an expression takes follows from the size of its values. */
 const MAY_RUN_AWAY = /\b(matches|map|filter|all|exists|exists_one|bind)\b/;
 
@@ -20,9 +19,7 @@ export type Program = (variables: Record<string, unknown>) => unknown;
 export function programOf(cel: Cel, source: string): Program {
   const parsed: ParseResult = cel.parse(source);
   const program: Program = (variables) => toJson(parsed(variables));
-  return MAY_RUN_AWAY.test(source)
-    ? (variables) => withinTime(TIMEOUT_MS, TOO_SLOW, () => program(variables))
-    : program;
+  return MAY_RUN_AWAY.test(source) ? (variables) => withinTime("it", TIMEOUT_MS, () => program(variables)) : program;
 }
 
 export function celEnvironment(): Cel {
@@ -49,7 +46,9 @@ export function explained<T>(source: string, work: () => T): T {
     return work();
   } catch (cause) {
     const said = isRecord(cause) && typeof cause.summary === "string" ? cause.summary : messageOf(cause);
-    const reason = said.includes("call stack") ? "it is too long, or nested too deeply. Split it up" : said;
+    const reason = /took over|call stack/.test(said)
+      ? `${said.replace(/.*call stack.*/, "it is nested too deeply")}. Simplify it, or do the work in a run step`
+      : said;
     throw new Error(`in "${clip(source, 1000)}": ${clip(reason.replaceAll(DASH, "-"), 1000)}`, { cause });
   }
 }

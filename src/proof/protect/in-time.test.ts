@@ -7,7 +7,7 @@ import { inspectChanges } from "./inspect.js";
 // The real limit, only shorter.
 vi.mock("../../core/within-time.js", async (original) => {
   const { withinTime } = await original<typeof import("../../core/within-time.js")>();
-  return { withinTime: (_: number, complaint: string, work: () => unknown) => withinTime(100, complaint, work) };
+  return { withinTime: (what: string, _: number, work: () => unknown) => withinTime(what, 100, work) };
 });
 
 test("a file that is too slow or too deep to read is held against the work, by name", async () => {
@@ -27,6 +27,6 @@ test("a file that is too slow or too deep to read is held against the work, by n
   const base = git(dir, "rev-parse", "HEAD^{tree}");
   const { violations } = await inspectChanges(repository, base, await snapshotTree(repository), policy);
   expect(violations).toEqual(
-    Object.keys(edits).map((path) => ({ path, reason: expect.stringMatching(/took over 10s|call stack/) })),
+    Object.keys(edits).map((path) => ({ path, reason: expect.stringMatching(/took over|call stack/) })),
   );
 });
