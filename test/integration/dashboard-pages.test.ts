@@ -143,6 +143,7 @@ test("each page shows real work, as text, in both themes and on a phone", async 
   await inspect(page, "gates", "0 passed, 1 failed", "1 passed, 0 failed", "adds the prices");
   await open("Diff");
   await inspect(page, "diff", `+${HOSTILE}`, "+  return prices.reduce((sum, price) => sum + price, 0);");
+  await page.getByText(/^git merge gatework\/the-cart/).waitFor();
   await open("Proof");
   await inspect(page, "proof", "The server's key", "What it attests");
   const [saved] = await Promise.all([

@@ -227,7 +227,7 @@ test("the theme follows the system until one is chosen, and the choice is kept",
 test("a run that does not exist and a server that is gone are told of, and nothing typed is lost", async (context) => {
   const { page, server, run } = await dashboard(context, PROJECT);
   await page.goto("/runs/nothing");
-  await page.getByRole("alert").getByText('"nothing"').waitFor();
+  await page.getByRole("heading", { name: "There is no such run" }).waitFor();
   await page.goto(`/runs/${await run("quick")}`);
   await statusIs(page, "Passed");
   server.child.kill("SIGKILL");

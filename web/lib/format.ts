@@ -48,5 +48,9 @@ export const clock = (iso: string): string => new Date(iso).toLocaleTimeString(u
 /** `needs_review` as "Needs review". */
 export const label = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");
 
+/** For a command that will be pasted into a shell. */
+export const shellWord = (text: string): string =>
+  /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are a terminal's colour and cursor codes.
 export const withoutAnsi = (text: string): string => text.replace(/\x1b\[[\d;?]*[A-Za-z]/g, "");

@@ -21,3 +21,11 @@ export function Chart({ description, marks, ends, children }: Props): VNode {
     </div>
   );
 }
+
+/** Series past these share the last colour. */
+const COLOURS = 6;
+export const seriesOf = (rank: number): string => `series-${Math.min(rank, COLOURS - 1)}`;
+
+export function Swatch({ rank }: { rank: number }): VNode {
+  return <span class={`swatch ${seriesOf(rank)}`} />;
+}

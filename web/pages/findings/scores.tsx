@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { HistoryEntry } from "../../../src/review/tracking/types.js";
 import { dayName, label } from "../../lib/format.js";
-import { Chart } from "../../ui/chart.js";
+import { Chart, Swatch, seriesOf } from "../../ui/chart.js";
 import { Fold } from "../../ui/output.js";
 import { Card } from "../../ui/page.js";
 import { Status } from "../../ui/status.js";
@@ -41,7 +41,7 @@ export function Scores({ reviews }: { reviews: readonly HistoryEntry[] }): VNode
     <div class="row small muted">
       {names.map((name, rank) => (
         <span key={name} class="text">
-          <span class={`swatch series-${rank % 6}`} /> {name}
+          <Swatch rank={rank} /> {name}
         </span>
       ))}
     </div>
@@ -57,7 +57,7 @@ export function Scores({ reviews }: { reviews: readonly HistoryEntry[] }): VNode
       >
         <svg class="lines" aria-hidden="true">
           {names.map((name, rank) => (
-            <g key={name} class={`series-${rank % 6}`}>
+            <g key={name} class={seriesOf(rank)}>
               {points
                 .filter(({ review }) => review.name === name)
                 .map(({ review, x, y }, index, line) => (

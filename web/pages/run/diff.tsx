@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { DiffView, FileDiff } from "../../../src/service/views/types.js";
-import { counted } from "../../lib/format.js";
+import { counted, shellWord } from "../../lib/format.js";
 import { useLoad } from "../../lib/use-load.js";
+import { Command } from "../../ui/copy.js";
 import { Fold } from "../../ui/output.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import { numberLines } from "./number-lines.js";
@@ -35,6 +36,12 @@ function Changes({ run }: RunView): VNode {
               {counted(total_files, "file")} changed{is_final ? "." : " so far."}
               {total_files > files.length && ` The first ${files.length} are shown.`}
             </p>
+            {run.status === "passed" && run.branch && (
+              <div class="field">
+                <span class="hint text">To take the change, run this in {run.cwd}:</span>
+                <Command>{`git merge ${shellWord(run.branch)}`}</Command>
+              </div>
+            )}
             {files.map((file, index) => (
               <File key={file.path} file={file} isEarly={index < OPEN_FILES} />
             ))}

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
+import { ApiError } from "../../lib/api.js";
 import { compact, dollars, duration, label } from "../../lib/format.js";
 import { Choices, Facts, PageHead } from "../../ui/page.js";
 import { Loaded, Notice } from "../../ui/states.js";
@@ -38,6 +39,10 @@ export function RunPage({ id, tab = "", query }: { id: string; tab?: string; que
       All runs
     </a>
   );
+  if (live.error instanceof ApiError && live.error.status === 404)
+    return (
+      <PageHead title="There is no such run" above={back} below="Check the link. An old run may have been pruned." />
+    );
   const about = run && (
     <>
       <span ref={status} role="status" tabIndex={-1} class="run-status">

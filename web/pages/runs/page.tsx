@@ -27,7 +27,8 @@ const COLUMNS: readonly Column<RunSummary>[] = [
           {run.title || run.workflow}
         </a>
         <span class="muted small clip">
-          {run.workflow} · <code class="wide">{run.id}</code>
+          {run.workflow} in <span title={run.cwd}>{run.cwd.split("/").at(-1) || "/"}</span> ·{" "}
+          <code class="wide">{run.id}</code>
           <span class="narrow">
             <When at={run.started_at} />
           </span>

@@ -1,15 +1,7 @@
 import type { VNode } from "preact";
 import type { DaySpend } from "../../../src/client/spend/read-spend.js";
 import { dayName, dollars } from "../../lib/format.js";
-import { Chart } from "../../ui/chart.js";
-
-/** Models past these share the last colour. */
-const COLOURS = 6;
-const seriesOf = (rank: number): string => `series-${Math.min(rank, COLOURS - 1)}`;
-
-export function Swatch({ rank }: { rank: number }): VNode {
-  return <span class={`swatch ${seriesOf(rank)}`} />;
-}
+import { Chart, seriesOf } from "../../ui/chart.js";
 
 /** The least round number that is no less. */
 function roundedUp(value: number): number {

@@ -3,10 +3,11 @@ import type { ModelSpend, SpendReport, SpendTotal } from "../../../src/client/sp
 import { withQuery } from "../../lib/api.js";
 import { compact, counted, dayName, dollars } from "../../lib/format.js";
 import { useLoad } from "../../lib/use-load.js";
+import { Swatch } from "../../ui/chart.js";
 import { Card, Choices, Facts, PageHead } from "../../ui/page.js";
 import { Empty, Loaded, Notice } from "../../ui/states.js";
 import { type Column, Table } from "../../ui/table.js";
-import { DayChart, Swatch } from "./day-chart.js";
+import { DayChart } from "./day-chart.js";
 
 const SPANS = ["7", "30", "90"];
 
