@@ -181,5 +181,6 @@ test("a token that is short enough to guess gets a warning", async () => {
   await vi.waitUntil(() => server.output.stdout.includes("Serving at"), PATIENCE);
   server.child.kill("SIGTERM");
   await server.done;
+  expect(server.output.stdout).toMatch(/Dashboard: \S+\/ \(sign in with GATEWORK_SERVER_TOKEN\)\nRuns start in \//);
   expect(server.output.stderr).toContain("GATEWORK_SERVER_TOKEN is short enough to guess");
 });
