@@ -4,12 +4,12 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import * as gatework from "../src/index.js";
 import { calling } from "./support/agents.js";
 import { tempDir, writeFiles } from "./support/files.js";
-import { issueAt, judgeYaml, reviewing, reviewOf, SOURCE } from "./support/review-client.js";
-import { call } from "./support/scripted.js";
+import { bundledReviewOf, issueAt, judgeYaml, reviewing, reviewOf, SOURCE } from "./support/review-client.js";
+import { call, scripted } from "./support/scripted.js";
 
 const { createClient, exportReplay, replayWorkflow, runWorkflow } = gatework;
 const READING = ["DirectoryTree", "FileInfo", "Glob", "Grep", "Read", "Symbols"];
-const LOOK = calling("Glob", { pattern: "*" });
+const LOOK = calling("Grep", { pattern: "mean" });
 const codes = (result) => result.degradationMarkers.map(({ code }) => code);
 
 test("a reviewer reads only its target, under exactly its prompt, and the engine scores and decides", async () => {
@@ -92,6 +92,31 @@ test("an unreadable reply is asked for once more, and failing that never passes"
     name: "ParseError",
     contentPreview: "Fine.",
   });
+});
+
+test.each([
+  ["answers at once", [], {}, false],
+  ["only lists files", [calling("Glob", { pattern: "*" })], {}, false],
+  ["reads a file that is not there", [calling("Read", { file_path: "b.js" })], {}, false],
+  ["reads a file", [calling("Read", { file_path: "src/a.js" })], {}, true],
+  ["is shown the whole change", [], { diff: "HEAD", lines: 1 }, true],
+  ["is shown part of the change", [], { diff: "HEAD", lines: 30_000 }, false],
+])("full marks from a reviewer that %s", async (_, before, { diff, lines = 0 }, passed) => {
+  const { cwd } = await reviewing([]);
+  const { options } = await scripted([...before, reviewOf(100)]);
+  writeFiles(cwd, { "src/a.js": SOURCE + "mean([]);\n".repeat(lines) });
+  const result = await createClient({ ...options, cwd }).runAgent("judge", { target: ".", diff });
+  expect([result.passed, codes(result)]).toEqual([passed, passed ? [] : ["evidence.missing"]]);
+});
+
+test("a reviewer's shell gets no service's token", async () => {
+  const { client, requests } = await reviewing(
+    [calling("Bash", { command: "echo [$JIRA_API_TOKEN$GITHUB_TOKEN]" }), reviewOf(90)],
+    judgeYaml({ tools: "[Bash]" }),
+  );
+  const env = { JIRA_API_TOKEN: "dummy-jira", GITHUB_TOKEN: "dummy-github" };
+  await client({ allowedTools: ["bash"], env }).runAgent("judge", ".");
+  expect(requests[1].toolResults[0].content).toContain("[]");
 });
 
 test("a refusal in words is not turned into a pass by asking for it again", async () => {
@@ -250,7 +275,7 @@ test.each([
 });
 
 test("the five shorthands run the bundled flows, and run() takes any kind", async () => {
-  const { client } = await reviewing(() => JSON.stringify({ decision: "PASS", score: 95 }));
+  const { client } = await reviewing(bundledReviewOf(95));
   const reviewer = client({ trackingEnabled: false });
   const results = await Promise.all(
     ["validate", "security", "optimize", "ship", "postImplementation"].map((name) => reviewer[name]("src")),

@@ -43,9 +43,9 @@ test("criteria are scaled to their category's weight", async () => {
   ]);
 });
 
-test("a bare score is clamped and said to be a claim, and a bare word earns nothing", async () => {
+test("a bare score is only a claim, and a bare word earns nothing: neither passes", async () => {
   const result = await judged({ decision: "PASS", score: 140 });
-  expect(result).toMatchObject({ score: 100, decision: "SOUND", completeness: "complete", passed: true });
+  expect(result).toMatchObject({ score: 100, decision: "SOUND", completeness: "partial", passed: false });
   expect(codes(result)).toEqual(["score.unverified"]);
   expect(await judged({ decision: "SOUND" })).toMatchObject({ score: 0, passed: false, completeness: "partial" });
 });

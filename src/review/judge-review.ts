@@ -1,4 +1,5 @@
 import { clip } from "../core/text.js";
+import { MIN_CONFIDENCE } from "./constants.js";
 import type { Reviewer, Thresholds } from "./definition.js";
 import { extractOutput } from "./extract.js";
 import { addUp, MAX_SCORE } from "./judge/add-up.js";
@@ -22,7 +23,6 @@ export interface ReviewToJudge {
   readonly fault?: ReviewFault;
 }
 
-const MIN_CONFIDENCE = 0.7;
 const MAX_RAW_BYTES = 512 << 10;
 const MAX_DETAIL_BYTES = 2000;
 

@@ -8,7 +8,7 @@ import type { DefinitionType, Resolve, ResolvedDefinition, Reviewer } from "../.
 import type { ReviewResult } from "../../src/review/result.js";
 import type { ScriptedReply } from "../../src/testing/script.js";
 import { tempDir } from "./files.js";
-import { scripted } from "./scripted.js";
+import { scriptedReviewer } from "./scripted-reviewer.js";
 
 function yamlOf(type: DefinitionType, body: object, name = "flow") {
   const about = { name, version: "1.0.0", displayName: name, description: name, domain: "software" };
@@ -68,7 +68,7 @@ export async function flowRig(others: ResolvedDefinition[] = []) {
   const hung = new Promise<void>((resolve) => (markHung = resolve));
   let release = () => {};
   const released = new Promise<void>((resolve) => (release = resolve));
-  const model = await scripted(async ({ system }) => {
+  const model = await scriptedReviewer(async ({ system }) => {
     const name = nameIn(system);
     if (name === "hang") markHung();
     await (name === "hang" ? released : name.startsWith("late") && hung);

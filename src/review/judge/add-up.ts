@@ -46,7 +46,7 @@ export function addUp(rubric: readonly RubricCategory[], output: ReviewOutput | 
   if (!output || rubric.length === 0) return { score: claim, categories: unscored, markers: [] };
   if (output.categories.length === 0 && claim !== null) {
     const detail = "The reply has no categories, so the score is only the model's word.";
-    return { score: claim, categories: unscored, markers: [executionMarker("score.unverified", "info", detail)] };
+    return { score: claim, categories: unscored, markers: [executionMarker("score.unverified", "degraded", detail)] };
   }
 
   const first = new Map<RubricCategory | undefined, ReportedCategory>();

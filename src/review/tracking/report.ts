@@ -1,8 +1,6 @@
 import { posix } from "node:path";
+import { MIN_CONFIDENCE } from "../constants.js";
 import { type AgentResult, type Recommendation, type ReviewScope, SEVERITIES } from "../result.js";
-
-/** The lowest confidence in an extraction at which a review counts as read in full. */
-const MIN_CONFIDENCE = 0.7;
 
 /** Where a reviewer looked, and how well. One that a server is told of has no folder. */
 export type Look = Pick<AgentResult, "name" | "completeness" | "extractionConfidence"> & {

@@ -4,14 +4,18 @@ import type { SDKResultMessage } from "../../agent/events.js";
 import { resolveSetup, type SettledOptions } from "../../agent/setup.js";
 import { hashOf } from "../../core/hash.js";
 import { addSpend, NO_SPEND, type Spend } from "../../core/spend.js";
+import { MIN_CONFIDENCE } from "../../review/constants.js";
 import type { Rubric } from "../../review/definition.js";
 import { extractOutput } from "../../review/extract.js";
 import { saysNo } from "../../review/judge/decide.js";
+import { executionMarker } from "../../review/markers.js";
 import type { DegradationMarker, ExecutionMetrics, ReviewFault } from "../../review/result.js";
 import type { RunLog } from "../../workflow/run-log.js";
 import type { StepContext } from "../../workflow/step.js";
 
-const TRUSTWORTHY = 0.7;
+/** The tools that show what is in a file. The others give only names and sizes. */
+const READING_TOOLS = ["Read", "Grep", "Symbols", "Bash"];
+const READ_NOTHING = "It read no file, so its review rests on nothing. Check that the model can call tools.";
 const LAST_CALL =
   "You are out of steps, and no further tool call will run. Give your review now, as JSON, from what you have seen.";
 const SAY_AGAIN =
@@ -26,6 +30,7 @@ interface Reply extends Pick<SDKResultMessage, "subtype" | "error_kind"> {
   readonly toolCalls: number;
   readonly models: readonly string[];
   readonly wasCompacted: boolean;
+  readonly hasRead: boolean;
 }
 
 export interface Interview {
@@ -35,17 +40,21 @@ export interface Interview {
   readonly fault?: ReviewFault;
 }
 
-const degraded = (code: string, detail: string): DegradationMarker => ({
-  code,
-  phase: "execution",
-  severity: "degraded",
-  detail,
-});
+interface Request {
+  readonly options: SettledOptions;
+  readonly prompt: string;
+  readonly maxSteps: number;
+  readonly rubric: Rubric;
+  /** Whether a review counts for nothing unless the model has read a file. */
+  readonly mustRead: boolean;
+}
+
+const degraded = (code: string, detail: string): DegradationMarker => executionMarker(code, "degraded", detail);
 const confidenceIn = ({ text }: Reply): number => extractOutput(text).confidence;
 
 /** Gets a review out of the model in at most `maxSteps` calls, and notes what stood in its way. Throws on abort. */
 export async function interview(
-  { options, prompt, maxSteps, rubric }: { options: SettledOptions; prompt: string; maxSteps: number; rubric: Rubric },
+  { options, prompt, maxSteps, rubric, mustRead }: Request,
   context: StepContext,
   log: RunLog,
 ): Promise<Interview> {
@@ -84,7 +93,7 @@ export async function interview(
     const first = await ask(prompt, Math.max(1, maxSteps - 1));
     const isOutOfSteps = first.subtype === "error_max_turns";
     let best = first;
-    if (steps < maxSteps && (isOutOfSteps || (first.subtype === "success" && confidenceIn(first) < TRUSTWORTHY))) {
+    if (steps < maxSteps && (isOutOfSteps || (first.subtype === "success" && confidenceIn(first) < MIN_CONFIDENCE))) {
       const second = await ask(isOutOfSteps ? LAST_CALL : SAY_AGAIN, 1);
       // It was asked for the same review, so one that takes back a refusal is not believed.
       const [before, after] = [first, second].map(({ text }) => saysNo(extractOutput(text).output, rubric));
@@ -99,6 +108,7 @@ export async function interview(
     if (isWrappedUp && hasReview) markers.push(degraded("budget.forced-wrap-up", first.error));
     if (replies.some(({ wasCompacted }) => wasCompacted))
       markers.push(degraded("context.evicted", "Its context filled up, and what it had read was summarised."));
+    if (mustRead && hasReview && !first.hasRead) markers.push(degraded("evidence.missing", READ_NOTHING));
     const isSound = best.subtype === "success" || (hasReview && (isOutOfSteps || isWrappedUp));
     return {
       text: best.text,
@@ -125,6 +135,7 @@ function replyOf(result: SDKResultMessage): Reply {
     toolCalls: trace.tools.length,
     models: trace.turns.map(({ model }) => model),
     wasCompacted: trace.compaction_count > 0,
+    hasRead: trace.tools.some(({ tool_name, is_error }) => !is_error && READING_TOOLS.includes(tool_name)),
   };
 }
 
