@@ -190,7 +190,8 @@ test("no credential reaches a command, an agent, a saved file or the store", asy
     { id: "agent", needs: "get", prompt: "Look." },
     { id: "denied", uses: "board.get", with: { ref: "B" } },
   ];
-  const report = await run({ ...env, ALIAS: TOKEN, JIRA_API_TOKEN: "of-an-unused-connector" }, steps, {
+  const unused = { JIRA_API_TOKEN: "a", GITHUB_TOKEN: "b", AWS_SECRET_ACCESS_KEY: "c", GH_TOKEN: "d" };
+  const report = await run({ ...env, ALIAS: TOKEN, ...unused, GATEWORK_PASS_ENV: "A, GH_TOKEN" }, steps, {
     ...options,
     store: undefined,
   });
@@ -199,7 +200,8 @@ test("no credential reaches a command, an agent, a saved file or the store", asy
   expect(readFileSync(join(cwd, "env.txt"), "utf8")).not.toMatch(/BOARD_PASS|ALIAS/);
   expect(readFileSync(join(cwd, "got.txt"), "utf8")).toBe("[redacted] [redacted]");
   expect(JSON.stringify(requests)).toContain("known [redacted]");
-  expect(JSON.stringify(requests)).not.toContain("JIRA_API_TOKEN");
+  expect(JSON.stringify(requests)).not.toMatch(/JIRA_API_TOKEN|GITHUB_TOKEN|AWS_SECRET/);
+  expect(JSON.stringify(requests)).toContain("GH_TOKEN=d");
   const stored = readdirSync(home, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), "latin1"));

@@ -1,4 +1,4 @@
-import { childEnvironment, type Environment, keysIn, withoutServiceKeys } from "../core/environment.js";
+import { childEnvironment, type Environment, keysIn, withoutConnectorKeys } from "../core/environment.js";
 import { ConfigurationError } from "../core/errors.js";
 import { type Redact, redactor } from "../core/redact.js";
 import { suggest } from "../core/suggest.js";
@@ -95,7 +95,7 @@ export function resolveSetup(options: SettledOptions): Setup {
   return {
     ...place,
     options,
-    commandEnv: once(() => childEnvironment(withoutServiceKeys(env), secrets)),
+    commandEnv: once(() => childEnvironment(withoutConnectorKeys(env), secrets)),
     secrets,
     redact: redactor([...secrets, ...secretsOf(mcpServersOf(options))]),
     cwd,

@@ -52,11 +52,23 @@ export function childEnvironment(
   return clean;
 }
 
-/** Tokens that only a connector's service takes. Those of git hosts and AWS also serve everyday commands. */
+/** Tokens that only a connector's service takes. */
 const SERVICE_VARIABLE =
   /^((JIRA|CONFLUENCE|ZENDESK)_API_TOKEN|ZENDESK_(OAUTH_TOKEN|CLIENT_SECRET)|DATADOG_(API|APP)_KEY|(HUBSPOT|LINEAR|GOOGLE)_ACCESS_TOKEN|LINEAR_API_KEY|GOOGLE_CREDENTIALS|SLACK_(WEBHOOK_URL|CHANNELS)|SMTP_PASSWORD|SVANTIC_CLIENT_SECRET)$/;
 
-/** For an agent's commands, whether or not a connector is in use. */
+/** Those of git hosts and AWS, which also serve the operator's everyday commands. */
+const HOST_VARIABLE =
+  /^((GITHUB|GH)_(ENTERPRISE_)?TOKEN|BITBUCKET_(API_)?TOKEN|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN))$/;
+
+/** For commands that a model chooses: no connector's credential, unless `GATEWORK_PASS_ENV` names it. */
+export function withoutConnectorKeys(env: Environment): Environment {
+  const passed = env.GATEWORK_PASS_ENV?.split(/[\s,]+/) ?? [];
+  const isKept = (name: string): boolean =>
+    passed.includes(name) || !(SERVICE_VARIABLE.test(name) || HOST_VARIABLE.test(name));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
+}
+
+/** For the operator's own commands, which may well clone or push. */
 export function withoutServiceKeys(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !SERVICE_VARIABLE.test(name)));
 }

@@ -4,7 +4,7 @@ import type { SDKResultMessage } from "../agent/events.js";
 import { promptBlocks } from "../agent/prompt.js";
 import { resolveSetup, withGiveUp } from "../agent/setup.js";
 import { type OutputFormat, outputReader } from "../agent/structured-output.js";
-import { withoutServiceKeys } from "../core/environment.js";
+import { type Environment, withoutConnectorKeys } from "../core/environment.js";
 import type { JsonSchema } from "../core/messages.js";
 import { isOutOfQuota } from "../models/quota.js";
 import type { Handoff, StepContext } from "../workflow/step.js";
@@ -52,6 +52,11 @@ export function assign(
 const formatOf = (schema: JsonSchema | undefined): OutputFormat | undefined =>
   schema && { type: "json_schema", schema };
 
+/** What a step's `env` names, its agent's commands get. */
+export function commandEnvOf({ env, ownEnv }: StepContext): Environment {
+  return { ...withoutConnectorKeys(env), ...ownEnv };
+}
+
 export async function askBuiltIn(
   { options, listen }: Player & { kind: "builtin" },
   assignment: Assignment,
@@ -70,7 +75,7 @@ export async function askBuiltIn(
       followUp: assignment.followUp,
       setup: {
         ...(assignment.mayGiveUp ? withGiveUp(setup) : setup),
-        commandEnv: () => ({ ...withoutServiceKeys(context.env), ...context.ownEnv }),
+        commandEnv: () => commandEnvOf(context),
       },
       signal,
       key: key + (assignment.serial ?? ""),

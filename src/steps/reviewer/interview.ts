@@ -12,6 +12,7 @@ import { executionMarker } from "../../review/markers.js";
 import type { DegradationMarker, ExecutionMetrics, ReviewFault } from "../../review/result.js";
 import type { RunLog } from "../../workflow/run-log.js";
 import type { StepContext } from "../../workflow/step.js";
+import { commandEnvOf } from "../assignment.js";
 
 /** The tools that show what is in a file. The others give only names and sizes. */
 const READING_TOOLS = ["Read", "Grep", "Symbols", "Bash"];
@@ -70,7 +71,7 @@ export async function interview(
       const maxDurationMs = Math.max(1, (options.maxDurationMs ?? 0) - spentMs);
       const result = await conversation.ask({
         prompt: [{ type: "text", text }],
-        setup: { ...resolveSetup({ ...options, maxTurns, maxDurationMs }), commandEnv: () => context.env },
+        setup: { ...resolveSetup({ ...options, maxTurns, maxDurationMs }), commandEnv: () => commandEnvOf(context) },
         key: own,
         step: { runId, path, budget },
         signal,
