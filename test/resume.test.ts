@@ -236,6 +236,26 @@ test("a worktree that is gone is made again, with the work and its set-up", asyn
   expect(byId(await resume(parked, where, { approval: { decision: "approved" } })).b.text).toBe("work\ninstalled");
 });
 
+test("an approval that comes while another branch still runs is taken once the run parks", async () => {
+  const where = place();
+  const steps = [
+    { id: "slow", run: "touch begun; until test -e go; do sleep 0.05; done" },
+    { id: "ok", approval: {} },
+    { id: "later", needs: "slow", approval: {} },
+  ];
+  const handle = startWorkflow({ ...where, workflow: { steps } });
+  await vi.waitFor(async () => expect(statuses(await handle.status()).ok).toBe("waiting"), 30_000);
+  const approval = { decision: "approved", step: "ok" } as const;
+  await expect(resume(handle, where, { approval: { ...approval, step: "later" } })).rejects.toThrow("is not waiting");
+  const dropped = resumeWorkflow(handle.id, { store: where.store, approval });
+  await expect(dropped.cancel()).rejects.toThrow("is still running other steps");
+
+  const approved = resume(handle, where, { approval });
+  writeFiles(where.cwd, { go: "" });
+  await handle.wait();
+  expect(statuses(await approved)).toEqual({ slow: "passed", ok: "passed", later: "waiting" });
+});
+
 test("a live run is busy to a second caller, can be cancelled through the store, and then resumed", async () => {
   const where = place();
   const { store } = where;

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { awaitParking } from "../client/runs/await-parking.js";
 import type { Caller } from "../client/runs/execute.js";
 import type { WorkflowHandle } from "../client/runs/handle.js";
 import type { WorkflowOptions } from "../client/runs/options.js";
@@ -65,9 +66,14 @@ export async function followResume(
   flags: ResumeFlags,
   overrides: Overrides = {},
 ): Promise<RunReport> {
-  if (flags.detach) return detach({ kind: "resume", id, goOn, flags });
+  const approval = goOn.approval && (await awaitParking(id, goOn.approval, { env: overrides.env, onWait }));
+  if (flags.detach) return detach({ kind: "resume", id, goOn: { ...goOn, approval }, flags });
   const own = { ...overrides, abortController: overrides.abortController ?? abortOnInterrupt() };
-  return follow(resume(id, goOn, flags, own), flags, own);
+  return follow(resume(id, { ...goOn, approval }, flags, own), flags, own);
+}
+
+function onWait(step: string): void {
+  printNote(`The run's other steps are still going. "${step}" is decided once they are over; Ctrl-C decides nothing.`);
 }
 
 function resume(id: string, goOn: GoOn, flags: ResumeFlags, { env, abortController }: Overrides): Begin {

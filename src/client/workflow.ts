@@ -41,7 +41,12 @@ export function resumeWorkflow(id: string, options: ResumeOptions = {}): Workflo
 export function resumeRun(id: string, options: ResumeOptions, elsewhere?: Caller["elsewhere"]): WorkflowHandle {
   checkId("resumeWorkflow()", id, {});
   checkResumeOptions(options);
-  const hold: Launch["hold"] = async () => (await import("./runs/resume.js")).holdOldRun(id, options);
+  const hold: Launch["hold"] = async (signal) => {
+    const approval =
+      options.approval &&
+      (await (await import("./runs/await-parking.js")).awaitParking(id, options.approval, { ...options, signal }));
+    return (await import("./runs/resume.js")).holdOldRun(id, { ...options, approval });
+  };
   return launch({ id, signal: options.abortController?.signal, hold, read: (run) => read(run, options), elsewhere });
 }
 

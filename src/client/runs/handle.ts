@@ -21,7 +21,7 @@ export interface Launch extends Pick<Caller, "elsewhere"> {
   readonly id: string;
   readonly signal: AbortSignal | undefined;
   /** Resolves with nothing if there is nothing to run. */
-  hold(): Promise<HeldRun | undefined>;
+  hold(cancel: AbortSignal): Promise<HeldRun | undefined>;
   read(id: string): Promise<RunReport>;
 }
 
@@ -41,7 +41,7 @@ export function launch({ id: given, signal, hold, read, elsewhere }: Launch): Wo
   };
 
   // The engine is loaded here, so that a program that only runs agents never pays for it.
-  const done = Promise.all([hold(), import("./execute.js")])
+  const done = Promise.all([hold(cancellation.signal), import("./execute.js")])
     .then(async ([held, { executeRun }]) => {
       if (!held) return;
       id = held.id;

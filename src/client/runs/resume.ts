@@ -11,7 +11,7 @@ import { foldRun, type RunState, usedBy } from "../../workflow/run-state.js";
 import { clearsTheWay } from "../../workflow/step.js";
 import type { Step } from "../../workflow/step-schemas.js";
 import { withLimits } from "./charter.js";
-import { decisionFor } from "./decision.js";
+import { decisionFor, whyUndecidable } from "./decision.js";
 import { equipRun } from "./equip.js";
 import type { HeldRun } from "./execute.js";
 import { type Given, settle } from "./operator.js";
@@ -40,10 +40,12 @@ export async function holdOldRun(
   const key = await findRun(blobs, idPrefix);
   if (key.entrusted) await (await import("../cluster/hand-over.js")).reclaimIfDropped(key.entrusted, blobs, env);
   // The run's log redacts each event before it gets here.
-  const journal = await Journal.claim<RunEvent>(blobs.store, key, (value) => value).catch((cause: unknown) => {
-    throw cause instanceof BusyError
-      ? new BusyError(`Run ${key.id} is busy: another process is running it. Wait for it, or cancel it.`, { cause })
-      : cause;
+  const journal = await Journal.claim<RunEvent>(blobs.store, key, (value) => value).catch(async (cause: unknown) => {
+    if (!(cause instanceof BusyError)) throw cause;
+    const why = options.approval
+      ? whyUndecidable(foldRun(key.id, await blobs.store.read(key)))
+      : "is busy: another process is running it. Wait for it, or cancel it.";
+    throw new BusyError(`Run ${key.id} ${why}`, { cause });
   });
   if (!journal) throw new ConfigurationError(`Run ${key.id} is gone.`);
 

@@ -1,0 +1,32 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { PlaceOptions } from "../../agent/options.js";
+import { resolvePlace } from "../../agent/setup.js";
+import { foldRun } from "../../workflow/run-state.js";
+import { requestFor } from "./decision.js";
+import type { ApprovalDecision } from "./options.js";
+import { findRun, runsIn } from "./report.js";
+
+const POLL_MS = 250;
+
+interface Waiting extends PlaceOptions {
+  readonly signal?: AbortSignal;
+  onWait?(step: string): void;
+}
+
+/**
+ * A step asks for approval while other branches run on, and only a parked run can take the answer. This waits until
+ * the run parks or the request runs out, and resolves with the decision tied to the request that is open now.
+ */
+export async function awaitParking(
+  idPrefix: string,
+  approval: ApprovalDecision,
+  { signal, onWait, ...place }: Waiting,
+): Promise<ApprovalDecision> {
+  const runs = await runsIn(resolvePlace(place));
+  const record = await findRun(runs, idPrefix);
+  if (!record.isOwned) return approval;
+  const { step, expiresAt } = requestFor(foldRun(record.id, await runs.store.read(record)), approval);
+  onWait?.(step);
+  while (!signal?.aborted && Date.now() < expiresAt && (await runs.store.get(record))?.isOwned) await sleep(POLL_MS);
+  return { ...approval, step };
+}
