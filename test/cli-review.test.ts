@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
+import { createClient } from "../src/index.js";
 import { calling } from "./support/agents.js";
 import { runCli, startCli } from "./support/cli.js";
 import { git, tempDir, writeFiles } from "./support/files.js";
-import { issueAt, reviewing, reviewOf, SOURCE } from "./support/review-client.js";
+import { bundledReviewOf, issueAt, reviewing, reviewOf, SOURCE } from "./support/review-client.js";
 
 async function project(script) {
   const { cwd, env, requests } = await reviewing(script);
@@ -12,7 +13,7 @@ async function project(script) {
 }
 
 test("a bare review runs the bundled validator, prints a table, and writes SARIF and Markdown", async () => {
-  const { cwd, env } = await project([JSON.stringify({ decision: "FAIL", score: 20, issues: [issueAt(2)] })]);
+  const { cwd, env } = await project(bundledReviewOf(20, { issues: [issueAt(2)] }));
   const { code, stdout, stderr } = await runCli(["review", "--sarif", "out/r.sarif", "--markdown", "r.md"], {
     cwd,
     env,
@@ -83,19 +84,28 @@ test("an empty change is skipped, and a wrong call costs nothing", async () => {
   expect(requests).toEqual([]);
 });
 
-test.each(["SIGKILL", "SIGINT"])("after %s a review goes on from its last turn", async (signal) => {
-  let victim: ReturnType<typeof startCli> | undefined;
-  const { cwd, env, requests } = await project(async ({ turn }) => {
-    if (turn === 0) return calling("Read", { file_path: "src/a.js" });
-    victim?.child.kill(signal);
-    await victim?.done;
-    victim = undefined;
-    return reviewOf(90);
-  });
-  victim = startCli(["review", "--agent", "judge"], { cwd, env });
-  const { stderr, code } = await victim.done;
-  expect(code).toBe(signal === "SIGINT" ? 130 : null);
-  const resumed = await runCli(["resume", /review_\w+/.exec(stderr)[0], "--json"], { cwd, env });
-  expect([resumed.code, resumed.json().score, resumed.json().metrics.toolCalls]).toEqual([0, 90, 1]);
-  expect(requests.map(({ turn }) => turn)).toEqual([0, 1, 1]);
-});
+test.each(["SIGKILL", "SIGINT"])(
+  "after %s a review goes on from its last turn, and ends as it was to",
+  async (signal) => {
+    let victim: ReturnType<typeof startCli> | undefined;
+    const { cwd, env, requests } = await project(async ({ turn }) => {
+      if (turn === 0) return calling("Read", { file_path: "src/a.js" });
+      victim?.child.kill(signal);
+      await victim?.done;
+      victim = undefined;
+      return reviewOf(90, [issueAt(2)]);
+    });
+    const flags = ["--fail-on", "high", "--project", "shop", "--markdown", "r.md"];
+    victim = startCli(["review", "src/..", "--agent", "judge", ...flags], { cwd, env });
+    const { stderr, code } = await victim.done;
+    expect(code).toBe(signal === "SIGINT" ? 130 : null);
+    const resumed = await runCli(["resume", /review_\w+/.exec(stderr)[0], "--json"], { cwd: tempDir(), env });
+    expect([resumed.code, resumed.json().score, resumed.json().metrics.toolCalls]).toEqual([1, 90, 1]);
+    expect(resumed.stderr).toContain("1 finding of severity high");
+    expect(readFileSync(join(cwd, "r.md"), "utf8")).toContain("Divides by zero");
+    const history = await createClient({ store: { dir: env.GATEWORK_HOME } }).getHistory("shop");
+    expect(history.at(0)).toMatchObject({ completeness: "complete", correlation: { newIssues: 1 } });
+    expect((await runCli(["runs", "--json"], { cwd, env })).json()[0].title).toBe(basename(cwd));
+    expect(requests.map(({ turn }) => turn)).toEqual([0, 1, 1]);
+  },
+);

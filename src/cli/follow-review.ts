@@ -1,9 +1,9 @@
 import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { ExecutionOptions } from "../client/review/call.js";
-import { settleConfig } from "../client/review/config.js";
+import { type SettledConfig, settleConfig } from "../client/review/config.js";
 import { Desk } from "../client/review/desk.js";
-import { readReview } from "../client/review/read-review.js";
+import { readReview, readSequel } from "../client/review/read-review.js";
 import type { ReviewHandle } from "../client/review/request.js";
 import { resumeWorkflow } from "../client/workflow.js";
 import { parseDuration } from "../core/duration.js";
@@ -54,19 +54,18 @@ export async function followReview(target: string, flags: ReviewFlags): Promise<
     trackingEnabled: flags.track === false ? false : undefined,
     timeout: parseDuration(flags.timeout ?? ""),
   });
-  checkFlags(flags, config.isTracking);
-  const desk = new Desk(config);
-  if (config.hasServer && (flags.failOn === "new" || flags.preview)) await requireServer(desk);
+  const desk = await openDesk(config, flags);
   const input = { target, diff, prompt: flags.focus, options: flags.option };
   const options: ExecutionOptions = {
     expectedHash,
     expectedPromptHash,
     maxSteps: maxTurns,
+    project: flags.project,
     thresholds: threshold === undefined ? undefined : { pass: threshold },
   };
   const { agent = "validate" } = flags;
   try {
-    const result = await watch(await desk.begin(agent, undefined, input, options));
+    const result = await watch(await desk.begin(agent, undefined, input, options, flagsToRecall(flags)));
     await reportReview(result, desk, flags);
     if (abortController.signal.aborted) process.exitCode = EXIT.interrupted;
   } catch (error) {
@@ -84,6 +83,20 @@ export async function followReview(target: string, flags: ReviewFlags): Promise<
 }
 
 /** Whatever would waste a paid review is refused before it. */
+async function openDesk(config: SettledConfig, flags: ReviewFlags): Promise<Desk> {
+  checkFlags(flags, config.isTracking);
+  const desk = new Desk(config);
+  // Any project will do, to learn that the server is up and takes the token.
+  if (config.hasServer && (flags.failOn === "new" || flags.preview))
+    await (await desk.tracker()).history("any", { limit: 1 });
+  return desk;
+}
+
+/** A resume may be run from another folder. */
+function flagsToRecall({ failOn, preview, format, sarif, markdown }: ReviewFlags): ReviewFlags {
+  return { failOn, preview, format, sarif: sarif && resolve(sarif), markdown: markdown && resolve(markdown) };
+}
+
 function checkFlags(flags: ReviewFlags, isTracking: boolean): void {
   if (flags.json && (flags.format ?? "json") !== "json")
     throw new ConfigurationError(`--json and --format ${flags.format} both want stdout. Leave one out.`);
@@ -105,21 +118,22 @@ function checkFlags(flags: ReviewFlags, isTracking: boolean): void {
   }
 }
 
-/** Any project will do, to learn that the server is up and takes the token. */
-async function requireServer(desk: Desk): Promise<void> {
-  await (await desk.tracker()).history("any", { limit: 1 });
-}
-
-/** Which project it was for, and whether it was to be tracked, is not known here, so it is only printed. */
+/** It is tracked and reported as the call that began it asked. */
 export async function followResumedReview(id: string, goOn: GoOn, flags: ResumeFlags): Promise<void> {
   const { maxBudgetUsd, maxBudgetTokens, timeout, json } = flags;
   const limits = { maxBudgetUsd, maxBudgetTokens, timeout };
+  const { isTracking = false, hasServer, project, flags: recalled } = await readSequel(id);
+  const config = settleConfig({ trackingEnabled: isTracking, ...(!(isTracking && hasServer) && { serverUrl: "" }) });
+  if (isTracking && hasServer && !config.hasServer)
+    throw new ConfigurationError(
+      "This review's findings are for a server. Set GATEWORK_SERVER_URL and GATEWORK_SERVER_TOKEN, and resume it again.",
+    );
+  const reporting: ReviewFlags = { ...recalled, project, ...(json && { json, format: "json" }) };
+  const desk = await openDesk(config, reporting);
   const report = await watch(
     resumeWorkflow(id, { ...modelOptionsOf(flags), ...limits, ...goOn, abortController: abortOnInterrupt() }),
   );
-  await reportReview(await readReview(report.id), new Desk(settleConfig({ trackingEnabled: false, serverUrl: "" })), {
-    json,
-  });
+  await reportReview(await readReview(report.id), desk, reporting);
   if (report.status === "cancelled") process.exitCode = EXIT.interrupted;
 }
 

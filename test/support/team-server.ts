@@ -1,7 +1,7 @@
 import { createClient } from "../../src/index.js";
 import { tempRepo, writeFiles } from "./files.js";
 import { judgeYaml, SOURCE } from "./review-client.js";
-import { scripted } from "./scripted.js";
+import { scriptedReviewer } from "./scripted-reviewer.js";
 import { served, TOKEN } from "./server.js";
 
 /** A server that has the reviewer `judge`, and a way to make its users, each with a home, a checkout and a model. */
@@ -9,8 +9,8 @@ export async function teamServer() {
   const server = await served();
   const publish = (files: Record<string, string>) => writeFiles(`${server.cwd}/.gatework`, files);
   publish({ "agents/judge.agent.yaml": judgeYaml() });
-  async function member(script: Parameters<typeof scripted>[0] = [], files: Record<string, string> = {}) {
-    const model = await scripted(script);
+  async function member(script: Parameters<typeof scriptedReviewer>[0] = [], files: Record<string, string> = {}) {
+    const model = await scriptedReviewer(script);
     const cwd = tempRepo({ "src/a.js": SOURCE, ...files });
     const options = { ...model.options, cwd };
     const open = (more = {}) =>

@@ -14,7 +14,7 @@ import { type ExecutionInput, type ExecutionOptions, requestOf } from "./call.js
 import type { SettledConfig } from "./config.js";
 import { throwIfFaulty } from "./faults.js";
 import { openTracker } from "./open-tracker.js";
-import type { ReviewHandle } from "./request.js";
+import type { ReviewHandle, Sequel } from "./request.js";
 import { startAgent } from "./start-agent.js";
 import { startFlow } from "./start-flow.js";
 
@@ -37,6 +37,7 @@ export class Desk {
     types: readonly DefinitionType[] | undefined,
     input: string | ExecutionInput,
     options: ExecutionOptions,
+    flags?: Sequel["flags"],
   ): Promise<ReviewHandle> {
     if (typeof ref !== "string" || !ref.trim())
       throw new ConfigurationError('The first argument must name a definition, as in "code-validator".');
@@ -54,9 +55,15 @@ export class Desk {
     const unlink = (): void => links.forEach((link) => void link.dispose());
     const run = { ...this.config.run, abortController };
     const { reviewer, warnings } = definition;
+    const sequel: Sequel = {
+      isTracking: options.trackResults ?? this.config.isTracking,
+      hasServer: this.config.hasServer,
+      project: options.project ?? this.config.project,
+      flags,
+    };
     const starting: Promise<ReviewHandle> = reviewer
-      ? startAgent({ ...reviewer, warnings: [...new Set([...reviewer.warnings, ...warnings])] }, request, run)
-      : startFlow(definition, request, this.registry.resolve, run);
+      ? startAgent({ ...reviewer, warnings: [...new Set([...reviewer.warnings, ...warnings])] }, request, run, sequel)
+      : startFlow(definition, request, this.registry.resolve, run, sequel);
     const handle = await starting.catch((error: unknown) => {
       unlink();
       // The step that it names is of our making.

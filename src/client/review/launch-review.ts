@@ -1,3 +1,4 @@
+import { basename, relative } from "node:path";
 import type { PlaceOptions } from "../../agent/options.js";
 import { resolvePlace } from "../../agent/setup.js";
 import { readResult } from "../../workflow/run-log.js";
@@ -10,7 +11,7 @@ import type { RunOptions } from "../runs/options.js";
 import { findRun, readRun, runsIn } from "../runs/report.js";
 import { holdNewRun } from "../runs/start.js";
 import { newRunId } from "../workflow.js";
-import type { ReviewHandle } from "./request.js";
+import type { ReviewHandle, ReviewRequest, Sequel } from "./request.js";
 
 const REVIEW_PREFIX = "review_";
 
@@ -19,7 +20,8 @@ export interface Translation {
   readonly workflow: Workflow;
   readonly inputs: Readonly<Record<string, unknown>>;
   readonly bundle: Bundle;
-  readonly title?: string;
+  readonly request: ReviewRequest;
+  readonly sequel: Sequel | undefined;
 }
 
 /** Makes a result of a run, finished or not. `read` gives the result at a step path, if there is one. */
@@ -39,14 +41,26 @@ export async function foldReview<Result>(idPrefix: string, place: PlaceOptions, 
   });
 }
 
+/** The target as the caller would name it. */
+function titleOf({ target, diff }: ReviewRequest, cwd: string): string {
+  const path = relative(cwd, target);
+  const name = path === "" || /^\.\.(\/|$)/.test(path) ? basename(target) || target : path;
+  return diff === undefined ? name : `${name} since ${diff}`;
+}
+
 /** Resolves once the run is journalled. Rejects, having spent nothing, if it cannot start. */
 export async function launchReview<Result>(
-  { bundle, ...start }: Translation,
+  { workflow, inputs, bundle, request, sequel }: Translation,
   run: RunOptions,
   fold: Fold<Result>,
 ): Promise<ReviewHandle<Result>> {
   const id = newRunId(REVIEW_PREFIX);
   const place = resolvePlace(run);
+  const start = {
+    workflow: { ...workflow, inputs: { ...workflow.inputs, sequel: { type: "object" } } } satisfies Workflow,
+    inputs: { ...inputs, sequel: JSON.parse(JSON.stringify(sequel ?? {})) },
+    title: titleOf(request, run.cwd ?? "."),
+  };
   const handle = launch({
     id,
     signal: run.abortController?.signal,

@@ -1,6 +1,7 @@
 import type { PlaceOptions } from "../../agent/options.js";
 import type { ReviewResult } from "../../review/result.js";
 import { foldReview } from "./launch-review.js";
+import type { Sequel } from "./request.js";
 import { foldAgent } from "./start-agent.js";
 import { foldFlow } from "./start-flow.js";
 
@@ -9,4 +10,8 @@ export function readReview(idPrefix: string, place: PlaceOptions = {}): Promise<
   return foldReview<ReviewResult>(idPrefix, place, (id, state, read) =>
     ("flow" in state.charter.inputs ? foldFlow : foldAgent)(id, state, read),
   );
+}
+
+export function readSequel(idPrefix: string): Promise<Partial<Sequel>> {
+  return foldReview(idPrefix, {}, async (_, { charter }) => charter.inputs.sequel ?? {});
 }

@@ -6,6 +6,15 @@ import type { WorkflowEvent } from "../runs/events.js";
 /** One call's wishes, checked. Each outranks what a definition says. */
 export type ReviewRequest = Wishes;
 
+/** What is to become of a review's result. Its run records this, for whoever resumes it. */
+export interface Sequel {
+  readonly isTracking: boolean;
+  readonly hasServer: boolean;
+  readonly project?: string;
+  /** How the command line is to report it. */
+  readonly flags?: object;
+}
+
 export interface ReviewHandle<Result = ReviewResult> {
   /** Of its run. */
   readonly id: string;

@@ -6,7 +6,7 @@ import type { AgentResult } from "../../review/result.js";
 import { prepareTarget } from "../../review/target/prepare.js";
 import type { RunOptions } from "../runs/options.js";
 import { type Fold, launchReview } from "./launch-review.js";
-import { inputOf, type ReviewHandle, type ReviewRequest } from "./request.js";
+import { inputOf, type ReviewHandle, type ReviewRequest, type Sequel } from "./request.js";
 
 const STEP = "review";
 
@@ -15,6 +15,7 @@ export async function startAgent(
   reviewer: Reviewer,
   request: ReviewRequest,
   run: RunOptions,
+  sequel?: Sequel,
 ): Promise<ReviewHandle<AgentResult>> {
   await prepareTarget(request, { cwd: run.cwd ?? ".", env: childEnvironment(resolvePlace(run).env) });
   const ref = `${reviewer.name}@${reviewer.version}`;
@@ -28,7 +29,7 @@ export async function startAgent(
     steps: [{ id: STEP, uses: ref, with: { ...given, ...model } }],
   } as const;
   const bundle = { workflows: {}, reviewers: { [ref]: reviewer } };
-  return launchReview({ workflow, inputs: { review: input }, bundle, title: request.target }, run, foldAgent);
+  return launchReview({ workflow, inputs: { review: input }, bundle, request, sequel }, run, foldAgent);
 }
 
 export const foldAgent: Fold<AgentResult> = async (_, { finished }, read) => {

@@ -11,7 +11,7 @@ import { runPreflight } from "../../steps/review-actions/preflight.js";
 import { grantsOf } from "../../steps/reviewer/terms.js";
 import type { RunOptions } from "../runs/options.js";
 import { type Fold, foldReview, launchReview } from "./launch-review.js";
-import type { ReviewHandle, ReviewRequest } from "./request.js";
+import type { ReviewHandle, ReviewRequest, Sequel } from "./request.js";
 
 /** A command, a workflow or a pipeline. Every reference is resolved, and the target checked, before anything is spent. */
 export async function startFlow(
@@ -19,6 +19,7 @@ export async function startFlow(
   request: ReviewRequest,
   resolve: Resolve,
   run: RunOptions,
+  sequel?: Sequel,
 ): Promise<ReviewHandle<FlowResult>> {
   const whole = resolvePlace(run).env;
   const cwd = run.cwd ?? process.cwd();
@@ -40,7 +41,7 @@ export async function startFlow(
   const { workflows, reviewers, given } = builder;
   const inputs = { given, flow: { ...flow, root: { ...root, warnings: [...root.warnings, ...warnings] } } };
   const handle = await launchReview(
-    { workflow, inputs, bundle: { workflows, reviewers }, title: request.target },
+    { workflow, inputs, bundle: { workflows, reviewers }, request, sequel },
     run,
     foldFlow,
   );
