@@ -32,6 +32,7 @@ export interface Answer extends Handoff {
 }
 
 const MAX_OUTPUT_FAULTS = 2;
+const MAX_REASON_LENGTH = 8000;
 const GIVE_UP =
   'If the task cannot be done honestly, do not work around a check. End your reply with the line "IMPOSSIBLE: " and your reason.';
 
@@ -104,6 +105,11 @@ function endingOf({ subtype, error_kind, retry_after_ms }: SDKResultMessage): An
   return isOutOfQuota(error_kind, retry_after_ms) ? "out_of_quota" : "failed";
 }
 
+/** Only the reply's end is searched, since a long run of blank lines would cost the square of its length. */
+function reasonToGiveUp(reply: string): string | undefined {
+  return /(?:^|\n)\W*IMPOSSIBLE\W*:\W*(\S[^\n]*)$/.exec(reply.trimEnd().slice(-MAX_REASON_LENGTH))?.[1];
+}
+
 async function askWorker(
   player: Player & { kind: "worker" },
   assignment: Assignment,
@@ -122,7 +128,7 @@ async function askWorker(
       desk,
     );
     if (work.ending !== "finished") return work;
-    const reason = mayGiveUp ? /(?:^|\n)\W*IMPOSSIBLE\W*:\W*(\S[^\n]*)\s*$/.exec(work.text)?.[1] : undefined;
+    const reason = mayGiveUp ? reasonToGiveUp(work.text) : undefined;
     if (reason) return { ...work, ending: "gave_up", error: `The agent declared the task impossible: ${reason}` };
 
     const reading = await reader?.read(work.data === null ? work.text : JSON.stringify(work.data));

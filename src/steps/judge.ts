@@ -1,6 +1,7 @@
 import { asData } from "../core/as-data.js";
 import { clip } from "../core/text.js";
 import { isRecord, parseJson } from "../core/values.js";
+import { asText } from "../models/vendor-values.js";
 import type { GateEvidence } from "../proof/evidence.js";
 import { routesOf } from "../workflow/graph.js";
 import type { StepContext, StepResult } from "../workflow/step.js";
@@ -18,20 +19,27 @@ type Ruling = NonNullable<GateEvidence["judge"]>;
 const MAX_ASKS = 3;
 const MAX_DIFF_BYTES = 60_000;
 const VERDICT_LINE =
-  /^[\s#>*_`]*(?:verdict[\s*_]*:[\s*_`]*)?(PASS|ESCALATE|ROUTE[\s*_`]*:[\s*_`]*([\w-]*[^\W_]))[*_`.]*(?:\s*$|\s*[:–—-]\s+(.*)$)/i;
+  /^[\s#>*_`]*(?:verdict[\s*_]*:[\s*_`]*)?(PASS|ESCALATE|ROUTE[\s*_`]*:[\s*_`]*([^\W_](?:[\w-]*[^\W_])?))[*_`.]*(?:\s*$|\s*[:–—-]\s+(.*)$)/i;
+/** Not among the choices, but a judge that writes it does not mean a PASS on another line. */
+const REFUSAL_LINE = /^[\s#>*_`]*(?:verdict[\s*_]*:[\s*_`]*)?(?:FAIL(?:ED)?|REJECT(?:ED)?)[*_`.]*(?:\s*$|\s*[:–—-]\s)/i;
 
 /** A verdict is a line of its own, or a JSON object. One that is only mentioned, or two that differ, are none. */
 export function readRuling(reply: string, routes: readonly string[]): Ruling | undefined {
   const json = parseJson(reply.trim().replace(/^```\w*\n(.*)\n```$/s, "$1"));
-  const text = isRecord(json)
-    ? `${json.verdict}${json.route ? `:${json.route}` : ""}\n${json.reason ?? json.feedback ?? ""}`
-    : reply;
+  if (!isRecord(json)) return rulingIn(reply, routes);
+  const ruling = rulingIn([json.verdict, json.route].map(asText).filter(Boolean).join(":"), routes);
+  const reason = asText(json.reason ?? json.feedback);
+  return ruling && { ...ruling, reason: `${ruling.reason}\n${reason}`.trim() };
+}
+
+function rulingIn(text: string, routes: readonly string[]): Ruling | undefined {
   const lines = text.split(/\r?\n/).map((line) => ({ line, match: VERDICT_LINE.exec(line) }));
   const found = lines.flatMap(({ match }) =>
     match ? [{ word: (match[1] ?? "").toLowerCase(), route: match[2] }] : [],
   );
   const [first] = found;
   if (!first || found.some(({ word }) => word !== first.word)) return undefined;
+  if (first.word === "pass" && lines.some(({ line }) => REFUSAL_LINE.test(line))) return undefined;
   const reason = lines
     .map(({ line, match }) => (match ? (match[3] ?? "") : line))
     .join("\n")

@@ -1,6 +1,7 @@
 import { ConfigurationError } from "../../../core/errors.js";
 import { nearest } from "../../../core/suggest.js";
 import { isRecord } from "../../../core/values.js";
+import { asText } from "../../../models/vendor-values.js";
 import type { Connection } from "./connection.js";
 
 type Topic = "mode" | "model";
@@ -55,7 +56,7 @@ function configOption({ state }: Session, topic: Topic): Choice[] {
       current: option.currentValue,
       offered: records(option.options)
         .flatMap((entry) => ("group" in entry ? records(entry.options) : [entry]))
-        .map(({ value }) => String(value)),
+        .map(({ value }) => asText(value)),
       request: (value) => ["session/set_config_option", { configId: option.id, value }],
     }));
 }
@@ -64,7 +65,7 @@ function olderList({ state }: Session, topic: Topic): Choice[] {
   const names = OLDER_LISTS[topic];
   return records([state[names.state]]).map((found) => ({
     current: found[names.current],
-    offered: records(found[names.list]).map((entry) => String(entry[names.id])),
+    offered: records(found[names.list]).map((entry) => asText(entry[names.id])),
     request: (value) => [`session/set_${topic}`, { [names.param]: value }],
   }));
 }

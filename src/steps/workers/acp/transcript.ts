@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Activity } from "../../../core/activity.js";
 import { HeadAndTail, headline } from "../../../core/text.js";
 import { isRecord } from "../../../core/values.js";
+import { asCount } from "../../../models/vendor-values.js";
 import { MAX_LINE_BYTES } from "../custom/run-agent.js";
 
 const QUIET_MS = 250;
@@ -53,8 +54,8 @@ export class Transcript {
     if (kind === "agent_message_chunk") this.message.add(Buffer.from(text));
     else if (kind === "agent_thought_chunk" && this.lastKind !== kind) this.tell("thinking", text);
     else if (kind === "tool_call") this.noteCall(update);
-    else if (kind === "usage_update" && isRecord(cost) && cost.currency === "USD" && typeof cost.amount === "number")
-      this.sessionUsd = Math.max(0, cost.amount);
+    else if (kind === "usage_update" && isRecord(cost) && cost.currency === "USD")
+      this.sessionUsd = asCount(cost.amount) ?? this.sessionUsd;
     this.lastKind = kind;
   }
 

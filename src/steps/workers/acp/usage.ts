@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Usage } from "../../../core/spend.js";
 import { isRecord, parseJson } from "../../../core/values.js";
-import { asList, asRecord, asText } from "../../../models/vendor-values.js";
+import { asCount, asList, asRecord, asText } from "../../../models/vendor-values.js";
 import { readStateFile, writeStateFiles } from "../cli/state-files.js";
 
 const CHARGED_FILE = "acp-charged-usd";
@@ -10,7 +10,7 @@ const CHARGED_FILE = "acp-charged-usd";
 export function usageIn(reply: unknown, agentName: string | undefined): Usage | undefined {
   const { usage } = asRecord(reply);
   if (!isRecord(usage)) return undefined;
-  const tokens = (key: string): number => Math.max(0, Number(usage[key]) || 0);
+  const tokens = (key: string): number => asCount(usage[key]) ?? 0;
   const [input, output, total] = [tokens("inputTokens"), tokens("outputTokens"), tokens("totalTokens")];
   const [read, written, thought] = [tokens("cachedReadTokens"), tokens("cachedWriteTokens"), tokens("thoughtTokens")];
   // Agents differ on whether cached tokens are part of the input, and thoughts of the output. The total tells,

@@ -99,7 +99,7 @@ function readResult(event: Fields, transcript: Transcript): void {
   if (bills.length > 0) transcript.bills = new Map(bills);
   // An API failure comes with the subtype "success".
   if (event.is_error || event.subtype !== "success") {
-    const error = asText(event.result) || asList(event.errors).join(" ") || asText(event.subtype);
+    const error = asText(event.result) || asList(event.errors).map(asText).join(" ").trim() || asText(event.subtype);
     transcript.closing = { error, isOutOfTurns: event.subtype === "error_max_turns" };
   } else {
     transcript.text = asText(event.result);

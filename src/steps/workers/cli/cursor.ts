@@ -42,9 +42,10 @@ function readResult(event: Fields, transcript: Transcript): void {
     cache_creation_input_tokens: asCount(counts.cacheWriteTokens) ?? 0,
   };
   if (event.usage) transcript.bills.set("", { model: transcript.model, usage });
-  transcript.closing = event.is_error ? { error: asText(event.result) } : {};
+  const hasFailed = Boolean(event.is_error) || (event.subtype ?? "success") !== "success";
+  transcript.closing = hasFailed ? { error: asText(event.result) } : {};
   // `result` joins everything that was said, so the last message is the better answer.
-  if (!event.is_error) transcript.text ||= asText(event.result);
+  if (!hasFailed) transcript.text ||= asText(event.result);
 }
 
 function read(event: Fields, transcript: Transcript): Activity[] {

@@ -104,6 +104,16 @@ function readResult(event: Fields, transcript: Transcript): void {
     event.status === "success" ? {} : { error: asText(message), isOutOfTurns: type === "FatalTurnLimitedError" };
 }
 
+const MAX_ANSWER_LENGTH = 16 << 20;
+
+/** An answer comes in pieces, so the limit on a line does not bound it. */
+function continued(answer: string, piece: string): string {
+  if (answer.length > MAX_ANSWER_LENGTH) return answer;
+  const longer = answer + piece;
+  if (longer.length <= MAX_ANSWER_LENGTH) return longer;
+  return `${longer.slice(0, MAX_ANSWER_LENGTH)}\n[The answer is over 16 million characters, and the rest is left out.]`;
+}
+
 function read(event: Fields, transcript: Transcript): Activity[] {
   switch (event.type) {
     case "init":
@@ -111,7 +121,7 @@ function read(event: Fields, transcript: Transcript): Activity[] {
       transcript.model = asText(event.model);
       return [];
     case "message":
-      if (event.role === "assistant") transcript.text += asText(event.content);
+      if (event.role === "assistant") transcript.text = continued(transcript.text, asText(event.content));
       return [];
     case "tool_use": {
       const said = activity("message", transcript.text);

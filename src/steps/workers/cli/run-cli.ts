@@ -39,6 +39,8 @@ export async function runCli(
   let hasWorked = false;
 
   const lines = new LineSplitter(MAX_LINE_BYTES, (line) => {
+    if (line === undefined)
+      job.report({ kind: "warning", text: `An event of over ${MAX_LINE_BYTES >> 20} MiB was dropped.` });
     const event = line && parseJson(line);
     if (!isRecord(event)) return;
     const known = transcript.session;
