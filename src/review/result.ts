@@ -170,7 +170,7 @@ interface ResultBase {
   readonly decisionCategory: DecisionCategory;
   /** Whether it may open a gate: its decision is not negative, and it is complete. */
   readonly passed: boolean;
-  /** From 0 to 100, worked out by the engine. */
+  /** Worked out by the engine: from 0 to 100, or to the `maxScore` of a command that adds its reviewers' up. */
   readonly score: number | null;
   readonly recommendations: readonly Recommendation[];
   readonly completeness: Completeness;
@@ -259,6 +259,11 @@ export interface PipelineResult extends ResultBase {
 }
 
 export type ReviewResult = AgentResult | CommandResult | WorkflowResult | PipelineResult;
+
+/** A command's `sum` is out of more than 100, and would outweigh whatever it is set beside. */
+export function scoreOutOf100({ score, maxScore }: { score: number | null; maxScore?: number | null }): number | null {
+  return score !== null && maxScore && maxScore > 100 ? Math.round((score * 100) / maxScore) : score;
+}
 
 /** Every reviewer's own result in a result of any kind. */
 export function agentResultsOf(result: ReviewResult): AgentResult[] {

@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { flowRig, saying } from "../../../test/support/flows.js";
+import { formatReview } from "../../review/formats/format.js";
+import { readResult } from "../../review/tracking/read-result.js";
 
 describe("several reviewers", () => {
   test.each([
@@ -14,6 +16,13 @@ describe("several reviewers", () => {
     expect(result).toMatchObject({ score, decision, passed: decision !== "FAIL", completeness: "complete" });
     expect(result.metrics).toMatchObject({ inputTokens: 20, outputTokens: 10 });
     expect(asked()).toEqual(["a-90", "b-40"]);
+  });
+
+  test("a sum is shown out of its own maximum, and is tracked out of 100", async () => {
+    const { run } = await flowRig();
+    const result = await run("command", { agents: ["a-90", "b-40"], aggregation: { method: "sum" } });
+    expect(formatReview("table", result)).toContain("score 130/200");
+    expect(readResult(result)).toMatchObject({ score: 65 });
   });
 
   test("an automatic failure is not averaged away", async () => {

@@ -1,5 +1,5 @@
 import { DEFAULT_GATE_THRESHOLD } from "../constants.js";
-import type { AgentResult, CommandResult, WorkflowResult } from "../result.js";
+import { type AgentResult, type CommandResult, scoreOutOf100, type WorkflowResult } from "../result.js";
 import type { Aggregation, Gate } from "./flow.js";
 
 export type Reviewed = AgentResult | CommandResult | WorkflowResult;
@@ -23,17 +23,11 @@ export function aggregate(parts: readonly Scored[], { method, weights }: Aggrega
 
 export const AVERAGE: Aggregation = { method: "average", weights: {} };
 
-/** A command's `sum` is out of more than 100, and would outweigh whatever it is set beside. */
-function outOf100(result: Reviewed): Scored {
-  const { name, score } = result;
-  const maxScore = result.type === "command" ? (result.maxScore ?? 0) : 0;
-  return { name, score: score !== null && maxScore > 100 ? Math.round((score * 100) / maxScore) : score };
-}
-
 export function scoreUnder(gate: Gate | undefined, results: readonly Reviewed[]): number | null {
   const { aggregate: written = "average", weights = {} } = gate ?? {};
   const method = written === "all" ? "min" : written === "any" ? "max" : written;
-  return aggregate(results.map(outOf100), { method, weights });
+  const parts = results.map((result) => ({ name: result.name, score: scoreOutOf100(result) }));
+  return aggregate(parts, { method, weights });
 }
 
 export interface Ruling {
@@ -43,7 +37,9 @@ export interface Ruling {
 
 export function whyIncomplete(results: readonly Reviewed[]): string | undefined {
   const result = results.find(({ completeness }) => completeness !== "complete");
-  const marker = result?.degradationMarkers.find(({ severity }) => severity !== "info");
+  const markers = result?.degradationMarkers ?? [];
+  const marker =
+    markers.find(({ severity }) => severity === "critical") ?? markers.find(({ severity }) => severity === "degraded");
   return result && `The review by ${result.name} is not complete: ${marker?.detail ?? marker?.code}`;
 }
 

@@ -68,7 +68,8 @@ export function levelOf({ severity }: Sighting): "error" | "warning" | "note" {
 export const scoreText = (score: number | null): string => (score === null ? "-" : `${Math.round(score * 10) / 10}`);
 
 export function verdictOf(result: ReviewResult): string {
-  const score = result.score === null ? "" : `, score ${scoreText(result.score)}/100`;
+  const most = (result.type === "command" && result.maxScore) || 100;
+  const score = result.score === null ? "" : `, score ${scoreText(result.score)}/${most}`;
   return `${result.decision}${score}${isWhole(result) ? "" : ", incomplete"}`;
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isRecord } from "../../core/values.js";
-import { type Completeness, SEVERITIES } from "../result.js";
-import { isComplete, type Look, type Reviewer, type Sighting, sightingsOf } from "./report.js";
+import { type Completeness, SEVERITIES, scoreOutOf100 } from "../result.js";
+import { isComplete, type Look, type ReviewerReport, type Sighting, sightingsOf } from "./report.js";
 
 const MAX_PROBLEMS = 20;
 
@@ -62,7 +62,14 @@ const agent = base.extend({
   extractionConfidence: z.number().min(0).max(1).default(1),
   fault: z.unknown().optional(),
 });
-const command = base.extend({ type: z.literal("command"), agents: z.array(agent).default([]) });
+const command = base
+  .extend({
+    type: z.literal("command"),
+    agents: z.array(agent).default([]),
+    score: z.number().min(0).nullable().default(null),
+    maxScore: z.number().nullish(),
+  })
+  .refine((it) => (scoreOutOf100(it) ?? 0) <= 100, { path: ["score"], message: "must not be above maxScore, or 100" });
 const phase = z.object({ decision: z.string(), commands: z.array(z.discriminatedUnion("type", [agent, command])) });
 const workflow = base.extend({ type: z.literal("workflow"), phases: z.array(phase) });
 const stage = z.object({
@@ -72,7 +79,7 @@ const stage = z.object({
 const pipeline = base.extend({ type: z.literal("pipeline"), stages: z.array(stage) });
 const anyResult = z.discriminatedUnion("type", [agent, command, workflow, pipeline]);
 
-function reviewersOf(result: z.infer<typeof anyResult>): Reviewer[] {
+function reviewersOf(result: z.infer<typeof anyResult>): ReviewerReport[] {
   switch (result.type) {
     case "agent":
       return [result];
@@ -96,10 +103,10 @@ export function readResult(value: unknown): Report | { readonly problems: string
     const more = error.issues.length - problems.length;
     return { problems: more > 0 ? [...problems, `and ${more} more`] : problems };
   }
-  const { name, runId, decision, decisionCategory, score, completeness, recommendations } = data;
+  const { name, runId, decision, decisionCategory, completeness, recommendations } = data;
   const reviewers = reviewersOf(data);
   const hasPassed = (data.passed ?? decisionCategory === "positive") && decisionCategory !== "negative";
   const allGatesPassed = hasPassed && completeness === "complete" && reviewers.every(isComplete);
   const sightings = sightingsOf(recommendations, reviewers);
-  return { name, runId, decision, score, completeness, allGatesPassed, reviewers, sightings };
+  return { name, runId, decision, score: scoreOutOf100(data), completeness, allGatesPassed, reviewers, sightings };
 }

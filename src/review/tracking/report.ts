@@ -9,7 +9,7 @@ export type Look = Pick<AgentResult, "name" | "completeness" | "extractionConfid
 };
 
 /** What tracking needs of one reviewer's result. */
-export type Reviewer = Look & { readonly recommendations: readonly Recommendation[] };
+export type ReviewerReport = Look & { readonly recommendations: readonly Recommendation[] };
 
 /** A recommendation, placed in its repository. */
 export interface Sighting extends Recommendation {
@@ -33,7 +33,10 @@ function placed(finding: Recommendation, { prefix }: Pick<ReviewScope, "prefix">
 }
 
 /** A result's findings, and then any that only its reviewers list, which would otherwise pass for fixed. */
-export function sightingsOf(recommendations: readonly Recommendation[], reviewers: readonly Reviewer[]): Sighting[] {
+export function sightingsOf(
+  recommendations: readonly Recommendation[],
+  reviewers: readonly ReviewerReport[],
+): Sighting[] {
   const scopes = new Map(reviewers.map(({ name, scope }) => [name, scope]));
   const usual = reviewers[0]?.scope ?? { prefix: "" };
   const listed = recommendations.map((finding) => placed(finding, scopes.get(finding.agent) ?? usual));
