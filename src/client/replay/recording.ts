@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import * as z from "zod";
 import { ConfigurationError, messageOf } from "../../core/errors.js";
 import { decodeText } from "../../core/text.js";
@@ -6,6 +6,7 @@ import { isRecord, parseJson } from "../../core/values.js";
 
 export const FORMAT = "gatework-replay";
 export const VERSION = 1;
+const MAX_BYTES = 256 << 20;
 
 const mapping = z.record(z.string(), z.unknown());
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
@@ -148,6 +149,8 @@ export function readRecording(given: string | object): Recording {
 
 function readText(file: string): string {
   try {
+    const found = statSync(file);
+    if (!found.isFile() || found.size > MAX_BYTES) throw new Error("it must be a file of 256 MB at most.");
     return decodeText(readFileSync(file));
   } catch (cause) {
     throw new ConfigurationError(`Cannot read the replay file ${file}: ${messageOf(cause)}`, { cause });
