@@ -15,6 +15,7 @@ import { sharedStore } from "../store/shared-store.js";
 import { findRepository, type Repository } from "../workspace/git/repository.js";
 import { snapshotTree } from "../workspace/git/snapshot.js";
 import type { SandboxSettings } from "../workspace/sandbox/sandbox.js";
+import { evidenceOfCheck } from "./check-evidence.js";
 import { findCommands } from "./runs/commands.js";
 
 interface Planned {
@@ -148,12 +149,6 @@ function resultOf(name: string, { status, summary, evidence }: Verdict): Quality
     name,
     status: status === "passed" ? "passed" : status === "warned" ? "pending" : "failed",
     summary,
-    evidence: evidence.commands.map(({ command, exit_code, tests, log_sha256 }) => ({
-      type: tests ? "test" : "command",
-      summary: `${command}: exit code ${exit_code}${tests ? `; ${tests.passed} passed, ${tests.failed} failed, ${tests.skipped} skipped` : ""}`,
-      source: "eval",
-      id: log_sha256,
-      ...(evidence.tree && { location: `tree ${evidence.tree}` }),
-    })),
+    evidence: evidence.commands.map((record) => evidenceOfCheck(record, evidence.tree)),
   });
 }

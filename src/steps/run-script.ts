@@ -1,20 +1,10 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { asText } from "../workflow/template.js";
 import { runCommand, shellQuote } from "../workspace/command.js";
 import type { ProcessOptions, ProcessResult } from "../workspace/process.js";
+import { withScratchFolder } from "./scratch-folder.js";
 import { compileScript, type Slot } from "./shell-script.js";
-
-/** A private folder that lasts as long as `work`. */
-export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), "gatework-"));
-  try {
-    return await work(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
 
 /**
  * Runs a workflow's script, which stops at its first failing command or pipeline. The values of its expressions

@@ -6,7 +6,8 @@ import { parseJson } from "../core/values.js";
 import type { StepContext, StepResult } from "../workflow/step.js";
 import type { StepOf } from "../workflow/step-schemas.js";
 import { describeEnding } from "../workspace/command.js";
-import { runScript, withScratchFolder } from "./run-script.js";
+import { runScript } from "./run-script.js";
+import { withScratchFolder } from "./scratch-folder.js";
 
 type NamedCommand = Exclude<StepOf<"run">["run"], string>[number];
 

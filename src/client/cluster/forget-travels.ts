@@ -1,7 +1,5 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { Environment } from "../../core/environment.js";
+import { withScratchFolder } from "../../steps/scratch-folder.js";
 import type { JournalKey, Store } from "../../store/store.js";
 import type { RunEvent } from "../../workflow/run-events.js";
 import { foldRun, type RunState } from "../../workflow/run-state.js";
@@ -24,11 +22,9 @@ export async function forgetTravels(
   const travel = charter.cluster?.travel;
   if (!travel) return;
   // Git pushes only from a repository, and the run's own may be on another host.
-  const place = { root: await mkdtemp(join(tmpdir(), "gatework-refs-")), env };
-  try {
+  await withScratchFolder(async (root) => {
+    const place = { root, env };
     await initRepository(place, travel.base);
     await (await remoteOf(runId, travel, place, env)).forget(opened?.branch ? undefined : head);
-  } finally {
-    await rm(place.root, { recursive: true, force: true });
-  }
+  });
 }

@@ -21,7 +21,7 @@ import { type AgentFacts, examineCast } from "./cast-checks.js";
 import { type Check, type DoctorCheck, type DoctorReport, type Finding, fail, ok, warn } from "./check.js";
 import { clusterChecks } from "./cluster-checks.js";
 import { stateOf } from "./connector-check.js";
-import { findingOf, reportOf } from "./examine.js";
+import { reportOf, runChecks } from "./examine.js";
 import { checkStore } from "./machine-checks.js";
 
 export interface AgentsReport extends DoctorReport {
@@ -61,7 +61,7 @@ async function examineConnector(name: string, switchboard: Switchboard, given: G
       message: [...lines, warning ?? []].flat().join("\n"),
     };
   };
-  return { checks: await runChecks(given, [{ name, category: "provider", run }]), agents: [], secrets };
+  return { checks: await runChecksOn(given, [{ name, category: "provider", run }]), agents: [], secrets };
 }
 
 /** The same for a whole workflow, whose required inputs may be left out. */
@@ -86,7 +86,7 @@ export function examineWorkflow(options: WorkflowOptions): Promise<AgentsReport>
       return ok(programs.length > 0 ? `On PATH: ${programs.join(", ")}.` : "It names no programs.");
     };
 
-    const checks = await runChecks(given, [
+    const checks = await runChecksOn(given, [
       { name: "workflow", category: "configuration", run: () => checkDefinition(tree, given) },
       { name: "requires", category: "system", run: checkRequires },
       { name: "sandbox", category: "system", run: checkSandbox },
@@ -126,19 +126,13 @@ async function report(
     const redact = redactor(keysIn(process.env, [options.apiKey]));
     return redact({ ...reportOf(refusal("settings", error).checks), agents: [] });
   }
-  const settings = await runChecks(given, [{ name: "settings", category: "configuration", run: checkSettings }]);
+  const settings = await runChecksOn(given, [{ name: "settings", category: "configuration", run: checkSettings }]);
   const { checks, agents, secrets } = await examine(given).catch((error: unknown) => refusal(subject, error));
   return redactor(keysIn({}, [...given.secrets, ...secrets]))({ ...reportOf([...settings, ...checks]), agents });
 }
 
-async function runChecks(given: Given, checks: readonly Check[]): Promise<DoctorCheck[]> {
-  const done: DoctorCheck[] = [];
-  for (const check of checks) {
-    const finding = await findingOf(check, { ...given, settings: () => given.settings });
-    if (!done.some(({ message }) => message === finding.message))
-      done.push({ name: check.name, category: check.category, ...finding });
-  }
-  return done;
+function runChecksOn(given: Given, checks: readonly Check[]): Promise<DoctorCheck[]> {
+  return runChecks(checks, { ...given, settings: () => given.settings });
 }
 
 function withWarnings(fact: string, warnings: readonly string[]): Finding {

@@ -54,17 +54,27 @@ export async function examine(options: AgentOptions): Promise<DoctorReport> {
     .then(() => settings().options)
     .catch(() => options);
   const subject: Subject = { ...resolvePlace(settled), settings };
-  const checks: DoctorCheck[] = [];
-  for (const check of [...CHECKS, ...clusterChecks(subject.env)]) {
-    const finding = await findingOf(check, subject, options.abortController?.signal);
-    if (!checks.some(({ message }) => message === finding.message))
-      checks.push({ name: check.name, category: check.category, ...finding });
-  }
+  const checks = await runChecks([...CHECKS, ...clusterChecks(subject.env)], subject, options.abortController?.signal);
   const redact = redactor(keysIn(subject.env, keysGivenIn(settled)));
   return reportOf(checks.map((check) => ({ ...check, message: redact(check.message) })));
 }
 
-export async function findingOf(check: Check, subject: Subject, signal?: AbortSignal): Promise<Finding> {
+/** One after another. A finding that an earlier check has made is left out. */
+export async function runChecks(
+  checks: readonly Check[],
+  subject: Subject,
+  signal?: AbortSignal,
+): Promise<DoctorCheck[]> {
+  const done: DoctorCheck[] = [];
+  for (const check of checks) {
+    const finding = await findingOf(check, subject, signal);
+    if (!done.some(({ message }) => message === finding.message))
+      done.push({ name: check.name, category: check.category, ...finding });
+  }
+  return done;
+}
+
+async function findingOf(check: Check, subject: Subject, signal?: AbortSignal): Promise<Finding> {
   const deadline = new Deadline(signal, CHECK_TIMEOUT_MS);
   try {
     deadline.signal.throwIfAborted();

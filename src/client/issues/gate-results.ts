@@ -1,7 +1,7 @@
-import { type Evidence, markExecuted, type QualityGate, type QualityGateResult } from "../../core/quality-gates.js";
-import { describeCounts } from "../../proof/attest/statement.js";
-import type { CheckRecord, GateEvidence } from "../../proof/evidence.js";
+import { markExecuted, type QualityGate, type QualityGateResult } from "../../core/quality-gates.js";
+import type { GateEvidence } from "../../proof/evidence.js";
 import { nameOf } from "../../proof/gate/commands.js";
+import { evidenceOfCheck } from "../check-evidence.js";
 import type { StepReport } from "../runs/report.js";
 import type { NamedGate } from "./find-gates.js";
 
@@ -11,7 +11,7 @@ export function gateResults(gates: readonly NamedGate[], verifier: StepReport | 
   if (!verifier || !evidence) return [];
   return gates.map((gate) => {
     const records = evidence.commands.filter(({ command }) => gate.commands.includes(command));
-    const own = records.map((record) => evidenceOf(record, evidence.tree));
+    const own = records.map((record) => evidenceOfCheck(record, evidence.tree));
     return markExecuted({ name: gate.name, ...outcomeOf(gate, verifier, evidence), evidence: own });
   });
 }
@@ -33,14 +33,4 @@ function outcomeOf(
   return gate.commands.every((command) => before.includes(command))
     ? passed
     : { status: "skipped", summary: `It comes after ${nameOf(culprit)}, which failed.` };
-}
-
-function evidenceOf({ command, exit_code, tests, log_sha256 }: CheckRecord, tree: string | null): Evidence {
-  return {
-    type: tests ? "test" : "command",
-    summary: `${command}: exit code ${exit_code}${tests ? `; ${describeCounts(tests)}` : ""}`,
-    source: "eval",
-    id: log_sha256,
-    location: `tree ${tree}`,
-  };
 }

@@ -18,6 +18,7 @@ import {
 } from "../../core/retro.js";
 import { suggest } from "../../core/suggest.js";
 import { run } from "../agent.js";
+import { controllerFor } from "./controller-for.js";
 import { placeIn } from "./options.js";
 import type { SkillRetroEvaluatorOptions } from "./skill-evaluator.js";
 
@@ -68,9 +69,7 @@ export async function evaluateWithSkill(
   const { env } = resolvePlace(options);
   const { text, hasFiles } = await instructionsOf(skill, args, { ...where, env, abortSignal: signal });
   const readers = getToolsetTools(["repo-readonly"]).filter((tool) => skill.allowedTools?.includes(tool) ?? true);
-  const abortController = new AbortController();
-  signal.throwIfAborted();
-  signal.addEventListener("abort", () => abortController.abort());
+  const abortController = controllerFor(signal);
   const result = await run({
     prompt: text,
     options: {

@@ -10,6 +10,7 @@ import { messageOf } from "../../core/errors.js";
 import { NO_SPEND, type Spend } from "../../core/spend.js";
 import type { MemoryEntry } from "../../store/memory/entry.js";
 import { sharedStore } from "../../store/shared-store.js";
+import { controllerFor } from "./controller-for.js";
 import { type FinishedRun, lessonsFrom } from "./lessons.js";
 import { placeIn, type RetroAttempt } from "./options.js";
 
@@ -83,9 +84,7 @@ async function runRetro(
   const timeMs = retries.budget.remaining("timeMs");
   if (timeMs === 0) throw new Error("The run's time is used up.");
   const deadline = new Deadline(signal, timeMs);
-  const abortController = new AbortController();
-  deadline.signal.throwIfAborted();
-  deadline.signal.addEventListener("abort", () => abortController.abort());
+  const abortController = controllerFor(deadline.signal);
   const target = { name: targetName, cwd: options.cwd };
   // The gates run code that the agent wrote, so they are confined as it was.
   const input = { ...rest, ...placeIn(options), target, abortController, sandbox: options.sandbox };

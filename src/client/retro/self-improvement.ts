@@ -13,6 +13,7 @@ import { redactor } from "../../core/redact.js";
 import { isRecord } from "../../core/values.js";
 import { existingFolder } from "../../workspace/folder.js";
 import { run as runAgent } from "../agent.js";
+import { controllerFor } from "./controller-for.js";
 import type { Retry } from "./improve.js";
 import { type ImprovementCandidate, lessonsFrom } from "./lessons.js";
 
@@ -56,9 +57,7 @@ export async function runSelfImprovement(
   if (!settled) return { savedMemories: [] };
   const own = { ...options, cwd: existingFolder(options.cwd ?? ".") };
   const retry: Retry = (prompt, limits, signal) => {
-    const abortController = new AbortController();
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => abortController.abort());
+    const abortController = controllerFor(signal);
     return runAgent({
       prompt,
       options: { ...own, ...limits, abortController, outputFormat: undefined, selfImprovement: false },

@@ -29,10 +29,10 @@ export async function startAgent(
     steps: [{ id: STEP, uses: ref, with: { ...given, ...model } }],
   } as const;
   const bundle = { workflows: {}, reviewers: { [ref]: reviewer } };
-  return launchReview({ workflow, inputs: { review: input }, bundle, request, sequel }, run, foldAgent);
+  return launchReview({ workflow, inputs: { review: input }, bundle, request, sequel }, run, foldLoneAgent);
 }
 
-export const foldAgent: Fold<AgentResult> = async (_, { finished }, read) => {
+export const foldLoneAgent: Fold<AgentResult> = async (_, { finished }, read) => {
   const step = await read(STEP);
   if (step?.data) return step.data as AgentResult;
   throw new ExecutionError(

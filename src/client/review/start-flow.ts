@@ -6,6 +6,7 @@ import type { Resolve, ResolvedDefinition } from "../../review/definition.js";
 import { ExecutionError, PipelineError, PreflightError, WorkflowError } from "../../review/errors.js";
 import { type Flow, type FlowNode, flowsIn, VERDICT } from "../../review/flows/flow.js";
 import { type FlowResult, foldRoot } from "../../review/flows/fold.js";
+import { spendMetrics } from "../../review/metrics.js";
 import { prepareTarget } from "../../review/target/prepare.js";
 import { runPreflight } from "../../steps/review-actions/preflight.js";
 import { grantsOf } from "../../steps/reviewer/terms.js";
@@ -88,16 +89,7 @@ export const foldFlow: Fold<FlowResult> = async (runId, { charter, finished }, r
   });
   if (!finished) return result;
   // The run's own total has what cancelled reviewers spent, too.
-  const { usage, costUsd } = finished.total;
-  const spent = {
-    inputTokens: usage.input_tokens,
-    outputTokens: usage.output_tokens,
-    cacheCreationTokens: usage.cache_creation_input_tokens,
-    cacheReadTokens: usage.cache_read_input_tokens,
-    totalEffectiveTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.output_tokens,
-    costUsd,
-  };
-  return { ...result, metrics: { ...result.metrics, ...spent } } as FlowResult;
+  return { ...result, metrics: { ...result.metrics, ...spendMetrics(finished.total) } } as FlowResult;
 };
 
 function unlessAllCrashed(result: FlowResult): FlowResult {

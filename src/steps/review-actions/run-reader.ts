@@ -6,7 +6,7 @@ import { contains } from "../../workspace/confine.js";
 import { withoutFilters } from "../../workspace/git/filters.js";
 import { tryGit } from "../../workspace/git/run-git.js";
 import { type ProcessResult, runProcess } from "../../workspace/process.js";
-import { withScratchFolder } from "../run-script.js";
+import { withScratchFolder } from "../scratch-folder.js";
 import { findProgram } from "../workers/program.js";
 
 export interface Site {

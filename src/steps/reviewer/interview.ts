@@ -9,6 +9,7 @@ import type { Rubric } from "../../review/definition.js";
 import { extractOutput } from "../../review/extract.js";
 import { saysNo } from "../../review/judge/decide.js";
 import { executionMarker } from "../../review/markers.js";
+import { spendMetrics } from "../../review/metrics.js";
 import type { DegradationMarker, ExecutionMetrics, ReviewFault } from "../../review/result.js";
 import type { RunLog } from "../../workflow/run-log.js";
 import type { StepContext } from "../../workflow/step.js";
@@ -151,14 +152,8 @@ function faultOf({ subtype, error_kind, error: message }: Reply, maxSteps: numbe
 }
 
 function metricsOf(replies: readonly Reply[]): ExecutionMetrics {
-  const { usage, costUsd } = replies.map(({ spend }) => spend).reduce(addSpend, NO_SPEND);
   return {
-    inputTokens: usage.input_tokens,
-    outputTokens: usage.output_tokens,
-    cacheCreationTokens: usage.cache_creation_input_tokens,
-    cacheReadTokens: usage.cache_read_input_tokens,
-    totalEffectiveTokens: usage.input_tokens + usage.cache_creation_input_tokens + usage.output_tokens,
-    costUsd,
+    ...spendMetrics(replies.map(({ spend }) => spend).reduce(addSpend, NO_SPEND)),
     durationMs: replies.reduce((sum, { durationMs }) => sum + durationMs, 0),
     toolCalls: replies.reduce((sum, { toolCalls }) => sum + toolCalls, 0),
     model: [...new Set(replies.flatMap(({ models }) => models))].join(", "),

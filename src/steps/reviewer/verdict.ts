@@ -1,5 +1,6 @@
 import { count } from "../../core/text.js";
 import { isRecord } from "../../core/values.js";
+import { whyIncomplete } from "../../review/flows/aggregate.js";
 import type { AgentResult } from "../../review/result.js";
 import type { StepResult } from "../../workflow/step.js";
 
@@ -11,7 +12,7 @@ export function isReview(data: unknown): data is AgentResult {
 
 /** A review as a step's result. One that is not whole is inconclusive, whatever it decided. */
 export function stepResultOf(result: AgentResult): StepResult {
-  const { name, decision, decisionCategory, score, completeness, recommendations, summary } = result;
+  const { name, decision, decisionCategory, score, recommendations, summary } = result;
   const verdict = `${name} decided ${decision}${score === null ? "" : `, with a score of ${score}`}.`;
   const findings = recommendations
     .slice(0, MAX_LISTED)
@@ -23,11 +24,8 @@ export function stepResultOf(result: AgentResult): StepResult {
   const text = [verdict, summary, ...findings, rest > 0 && `And ${count(rest, "more finding")}.`]
     .filter(Boolean)
     .join("\n");
-  if (completeness !== "complete") {
-    const marker = result.degradationMarkers.find(({ severity }) => severity !== "info");
-    const error = `The review by ${name} is not complete: ${result.fault?.message ?? marker?.detail ?? marker?.code}`;
-    return { status: "inconclusive", text, data: result, error };
-  }
+  const error = whyIncomplete([result]);
+  if (error) return { status: "inconclusive", text, data: result, error };
   if (!result.passed) return { status: "failed", text, data: result, error: verdict, feedback: text };
   return decisionCategory === "conditional"
     ? { status: "warned", text, data: result, error: verdict }

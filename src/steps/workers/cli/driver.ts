@@ -1,11 +1,10 @@
 import { realpathSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { keysIn } from "../../../core/environment.js";
 import { ConfigurationError, messageOf } from "../../../core/errors.js";
 import { redactor } from "../../../core/redact.js";
 import { runProcess } from "../../../workspace/process.js";
+import { withScratchFolder } from "../../scratch-folder.js";
 import { minimalEnvironment } from "../minimal-environment.js";
 import { findProgram, withJobSandbox } from "../program.js";
 import type { Job, Operator, Order, Work, Worker } from "../worker.js";
@@ -130,13 +129,10 @@ function installFolder(program: string): string {
 }
 
 /** In a home of its own, because even this makes some CLIs write there. */
-async function versionOf(program: string, operator: Operator): Promise<string | undefined> {
-  const home = await mkdtemp(join(tmpdir(), "gatework-version-"));
-  try {
+function versionOf(program: string, operator: Operator): Promise<string | undefined> {
+  return withScratchFolder(async (home) => {
     const env = { ...minimalEnvironment(operator.env, []), HOME: home };
     const { stdout } = await runProcess(program, ["--version"], { cwd: home, env, timeoutMs: 30_000 });
     return /\d+\.\d+[\w.+-]*/.exec(stdout)?.[0];
-  } finally {
-    await rm(home, { recursive: true, force: true });
-  }
+  });
 }
