@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { exportReplay, replayWorkflow, resumeWorkflow, runWorkflow } from "../src/index.js";
@@ -271,11 +271,13 @@ test("a damaged or newer file is refused, and one saved as UTF-16 is not", async
   const cwd = tempDir({
     "cut.json": json.slice(0, 50),
     "other.json": "[]",
+    "huge.json": "",
     "newer.json": JSON.stringify({ ...recording, version: 2 }),
     "field.json": JSON.stringify({ ...recording, steps: [{ step: "touch" }] }),
     "plan.json": JSON.stringify({ ...recording, definition: { workflow: { steps: [{ id: "touch" }] } } }),
     "wide.json": Buffer.from(`\uFEFF${json.replaceAll("\n", "\r\n")}`, "utf16le"),
   });
+  truncateSync(join(cwd, "huge.json"), 257 << 20);
   const cases = {
     cut: "not valid JSON",
     other: "not a replay file",
@@ -283,6 +285,7 @@ test("a damaged or newer file is refused, and one saved as UTF-16 is not", async
     field: "steps.0.status",
     plan: "does nothing",
     none: "Cannot read",
+    huge: "256 MB at most",
   };
   const replay = (name) => runCli(["replay", `${name}.json`], { cwd, env: { GATEWORK_HOME: tempDir() } });
   for (const [name, why] of Object.entries(cases))

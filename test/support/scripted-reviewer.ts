@@ -3,7 +3,7 @@ import { scripted } from "./scripted.js";
 
 /**
  * Like `scripted`, but a reviewer that is scripted to answer at once searches its target first, as a real one must.
- * The script and `requests` do not see that turn.
+ * The script and `requests` do not see that turn, which costs a token each way.
  */
 export async function scriptedReviewer(script: Script) {
   const requests: ScriptedRequest[] = [];
@@ -18,7 +18,7 @@ export async function scriptedReviewer(script: Script) {
     if (!isAnswer || request.turn > 0 || !request.tools.includes("Symbols")) return reply;
     const id = `look_${index}`;
     held.set(id, reply);
-    return { calls: [{ id, name: "Grep", input: { pattern: "." } }], usage: {} };
+    return { calls: [{ id, name: "Grep", input: { pattern: "." } }], usage: { input_tokens: 1, output_tokens: 1 } };
   });
   return { ...model, requests };
 }

@@ -14,7 +14,7 @@ describe("several reviewers", () => {
     const { run, asked } = await flowRig();
     const result = await run("command", { agents: ["a-90", "b-40"], aggregation });
     expect(result).toMatchObject({ score, decision, passed: decision !== "FAIL", completeness: "complete" });
-    expect(result.metrics).toMatchObject({ inputTokens: 20, outputTokens: 10 });
+    expect(result.metrics).toMatchObject({ inputTokens: 22, outputTokens: 12 });
     expect(asked()).toEqual(["a-90", "b-40"]);
   });
 

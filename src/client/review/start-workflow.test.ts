@@ -19,7 +19,7 @@ test("weighs its phases, renames its decision and reports a finding once", async
     aggregation: { score: { weights: { "1st": 3 } }, decision: { HOLD: "REVISE" } },
   });
   expect(result).toMatchObject({ score: 85, decision: "REVISE", decisionCategory: "conditional", passed: true });
-  expect(result.metrics).toMatchObject({ phasesExecuted: 2, phasesPassed: 1, phasesWarned: 1, inputTokens: 30 });
+  expect(result.metrics).toMatchObject({ phasesExecuted: 2, phasesPassed: 1, phasesWarned: 1, inputTokens: 33 });
   expect(result.recommendations.map(({ agent }) => agent)).toEqual(["a-90", "b-50"]);
 });
 
