@@ -70,6 +70,7 @@ export * from "./errors.js";
 export { setMaxConcurrentCalls } from "./models/call-limit.js";
 export { createProvider } from "./models/create-provider.js";
 export { describeModel } from "./models/describe-model.js";
+export { listAliases, listModels } from "./models/list-models.js";
 export { createProofOfWork } from "./proof/attest/proof-of-work.js";
 export {
   DEFAULT_GATE_THRESHOLD,

@@ -109,6 +109,7 @@ export type {
   ProviderOptions,
 } from "./models/create-provider.js";
 export type { ModelInfo } from "./models/describe-model.js";
+export type { ListModelsOptions, ModelAlias } from "./models/list-models.js";
 export type { CatalogEntry, Effort, ModelChoice, ModelOptions, ThinkingConfig } from "./models/model.js";
 export type { ProofOfWork } from "./proof/attest/proof-of-work.js";
 export type { ProofOfWorkInput } from "./proof/attest/proof-of-work-input.js";
