@@ -77,6 +77,29 @@ test.each([
   expect(JSON.stringify(requests[0].body)).toMatch(/tokens":900/);
 });
 
+test.each([
+  [{ model: "claude-haiku-4-5" }, true],
+  [{ model: "claude-sonnet-4-6", thinking: { type: "disabled" } }, true],
+  [{ model: "gpt-4.1", apiType: "openai-completions" }, true],
+  [{ model: "gpt-5.4", apiType: "openai-responses", thinking: { type: "disabled" } }, true],
+  [{ model: "gemini-3.8-flash", apiType: "gemini" }, true],
+  [{ model: "claude-sonnet-4-6" }, false],
+  [{ model: "claude-opus-4-7", thinking: { type: "disabled" } }, false],
+  [{ model: "gpt-5.4", apiType: "openai-responses" }, false],
+])(
+  "with %j, a temperature is sent: %s. If not, a definition's is warned of and a caller's refused",
+  async (config, isSent) => {
+    const { client, requests } = await reviewing([reviewOf(90)], judgeYaml({ more: "  defaults: { temperature: 0 }" }));
+    const { warnings } = await client(config).runAgent("judge", ".");
+    expect([JSON.stringify(requests[0].body).includes('"temperature":0'), warnings.length]).toEqual([
+      isSent,
+      isSent ? 0 : 1,
+    ]);
+    if (!isSent)
+      await expect(client({ ...config, temperature: 0 }).runAgent("judge", ".")).rejects.toThrow("no temperature");
+  },
+);
+
 test("an unreadable reply is asked for once more, and failing that never passes", async () => {
   const { client, requests } = await reviewing(["Looks fine.", reviewOf(90), "Fine.", "Still fine.", "Fine.", "Fine."]);
   expect(await client().runAgent("judge", ".")).toMatchObject({ passed: true, score: 90 });

@@ -33,6 +33,7 @@ const SAFE_FROM_PROJECT = {
   },
   thinking: always,
   effort: always,
+  temperature: always,
   contextWindow: always,
   maxOutputTokens: always,
   streamIdleTimeoutMs: always,

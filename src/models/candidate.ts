@@ -8,7 +8,7 @@ import { credentialFor, providerKeysIn, secretsOf } from "./credentials.js";
 import type { ModelOptions, ModelRequest } from "./model.js";
 import { negotiate } from "./negotiate.js";
 import { ratesFor } from "./prices.js";
-import { reasoningProblem } from "./reasoning.js";
+import { reasoningProblem, temperatureProblem } from "./reasoning.js";
 import { type BridgeRoute, isAtVendor, type Route, routeOf, type WireRoute } from "./route.js";
 import type { Credential, Target, WireReply } from "./wire.js";
 
@@ -53,6 +53,7 @@ export function candidateOf(options: ModelOptions, env: Environment, cwd?: strin
     const ask = (await import("./ai-sdk/bridge.js")).bridgeAsk(model, {
       thinking,
       effort,
+      temperature: options.temperature,
       headers,
       secrets,
       maxOutputTokens: options.maxOutputTokens ?? entry?.maxOutputTokens,
@@ -69,7 +70,7 @@ export function candidateOf(options: ModelOptions, env: Environment, cwd?: strin
   const account = `${endpointOf(route)} ${credential?.secret}`;
   if (route.apiType === "ai-sdk") return { route, credential, secrets, account, load: once(() => loadBridge(route)) };
   const target = targetOf(route, credential, options);
-  const problem = reasoningProblem(target);
+  const problem = reasoningProblem(target) ?? temperatureProblem(target);
   if (problem) throw new ConfigurationError(problem);
   // The price table loads while the model works on its first reply.
   const onSent = (): void => void ratesFor(route);
@@ -94,6 +95,7 @@ export function targetOf(route: WireRoute, credential: Credential | undefined, o
     credential,
     thinking: options.thinking,
     effort: options.effort,
+    temperature: options.temperature,
     maxOutputTokens: options.maxOutputTokens ?? entry?.maxOutputTokens ?? outputCap(id),
   };
 }

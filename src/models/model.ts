@@ -51,6 +51,8 @@ export interface ModelOptions extends ModelChoice {
   thinking?: ThinkingConfig;
   /** Default: high, on models that take one. */
   effort?: Effort;
+  /** From 0 to 2, for the first model only. Refused where a model is known not to take it. Default: the server's. */
+  temperature?: number;
   /** The most output in one turn. Default: from the catalog. */
   maxOutputTokens?: number;
   /** In tokens. Default: from the catalog. */

@@ -84,6 +84,7 @@ export const MODEL_RULES: Rules<ModelOptions> = {
     (value) => isRecord(value) && isThinking(value) && (value.type === "enabled" || value.budgetTokens === undefined),
   ],
   effort: oneOf(EFFORTS),
+  temperature: ["a number from 0 to 2", (value) => typeof value === "number" && value >= 0 && value <= 2],
   maxOutputTokens: rule.count,
   contextWindow: rule.count,
   catalog: ["an object of entries by model id", (value) => isRecord(value) && Object.values(value).every(isEntry)],

@@ -103,6 +103,20 @@ export function reasoningProblem(target: Asked): string | undefined {
   return undefined;
 }
 
+/** Why the model would refuse the temperature, with the next step; `undefined` if it takes it or may. */
+export function temperatureProblem(target: Asked & Pick<Target, "temperature">): string | undefined {
+  const { id, temperature } = target;
+  const family = familyOf(target);
+  if (temperature === undefined || family === UNKNOWN || /gemini/i.test(id)) return undefined;
+  const isClaude = /claude/i.test(id);
+  // Claude lost its temperature along with its thinking budget.
+  if (isClaude ? family.adaptive && !family.budget : family.off !== "none")
+    return `${id} takes no temperature. Leave it out, or choose another model.`;
+  if ((reasoningFor(target).thinking ?? "none") !== "none")
+    return `${id} takes no temperature while it thinks. Leave it out, or set thinking to { type: "disabled" }.`;
+  return isClaude && temperature > 1 ? `${id} takes a temperature of 1 at most. Lower it.` : undefined;
+}
+
 /** Chat Completions refuses function tools on these models unless reasoning is turned off. */
 export function chatToolsNeedNoReasoning(id: string): boolean {
   return /gpt-(5\.6|6[\d.]*-sol)/.test(id);

@@ -119,7 +119,8 @@ function fallbackOf(
   const { route, credential } = first;
   const choice = typeof entry === "string" ? { model: entry } : entry;
   try {
-    if (typeof entry === "string" && isGateway(route)) return candidateOf({ ...options, model: entry }, env, cwd);
+    if (typeof entry === "string" && isGateway(route))
+      return candidateOf({ ...options, model: entry, temperature: undefined }, env, cwd);
     const ownEnv = Object.fromEntries(Object.entries(env).filter(([name]) => !FIRST_CHOICE_VARIABLES.test(name)));
     const own = { ...shared, ...choice, fetch: typeof choice.model === "string" ? fetch : undefined };
     const ownRoute = routeOf(own, ownEnv);

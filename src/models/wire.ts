@@ -22,6 +22,7 @@ export interface Target {
   /** What the caller asked for. When absent, a wire uses the default that suits the model, which may be nothing. */
   readonly thinking?: ThinkingConfig;
   readonly effort?: Effort;
+  readonly temperature?: number;
   /** The caller's or the catalog's; `undefined` when it is not known. */
   readonly maxOutputTokens?: number;
 }

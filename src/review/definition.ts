@@ -67,7 +67,12 @@ export interface Reviewer {
   readonly rubric: Rubric;
   /** What it asks for beyond reading files. The operator decides whether it gets them. */
   readonly tools: readonly ("bash" | "web" | "mcp")[];
-  readonly defaults: { readonly model?: string; readonly timeoutMs?: number; readonly maxTokens?: number };
+  readonly defaults: {
+    readonly model?: string;
+    readonly timeoutMs?: number;
+    readonly maxTokens?: number;
+    readonly temperature?: number;
+  };
   /** Of the resolution phase. */
   readonly markers: readonly DegradationMarker[];
   readonly warnings: readonly string[];

@@ -25,6 +25,7 @@ const SHARED = [
     "fallbackModels",
     "thinking",
     "effort",
+    "temperature",
   ] as const),
   ...([
     "maxOutputTokens",

@@ -31,6 +31,14 @@ function fake(specificationVersion: string, parts: object[] = []) {
 }
 
 describe("a real provider package", () => {
+  test("is given the temperature, and may not drop it", async () => {
+    const { ask, requests } = await real(["Hi."], { temperature: 0.3 });
+    await ask(request());
+    expect(requests[0]?.body.temperature).toBe(0.3);
+    const tooHot = await real(["Hi."], { temperature: 1.5 });
+    await expect(tooHot.ask(request())).rejects.toThrow("cannot take this temperature");
+  });
+
   test("streams thinking, text and calls, and gets its signature back", async () => {
     const usage = { input_tokens: 10, output_tokens: 7, cache_read_input_tokens: 900, cache_creation_input_tokens: 5 };
     const calls = [{ name: "Read", input: { file_path: "naïve.ts" }, id: "a" }];

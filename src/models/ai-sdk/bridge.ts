@@ -15,6 +15,7 @@ export interface BridgeSettings {
   /** Only what the caller asked for: a setting that cannot be passed on is refused. */
   readonly thinking?: ThinkingConfig;
   readonly effort?: Effort;
+  readonly temperature?: number;
   readonly maxOutputTokens?: number;
   readonly headers?: Readonly<Record<string, string>>;
   readonly idleTimeoutMs: number;
@@ -42,7 +43,7 @@ export function bridgeAsk(
         `Install a release of its package that implements one of ${VERSIONS.join(", ")}.`,
     );
   const reasoning = reasoningFor(model, settings.thinking, settings.effort);
-  const { maxOutputTokens, headers, idleTimeoutMs, secrets } = settings;
+  const { maxOutputTokens, temperature, headers, idleTimeoutMs, secrets } = settings;
   const fail = (error: unknown): never => {
     throw providerError(model, error, secrets);
   };
@@ -71,6 +72,7 @@ export function bridgeAsk(
       ...(tools.length > 0 && { tools: tools.map(functionTool), toolChoice: { type: "auto" } }),
       ...(reasoning && { reasoning }),
       maxOutputTokens,
+      temperature,
       headers,
       abortSignal: signal,
       // Raw chunks are the only sign of life while a model thinks in private.
@@ -80,11 +82,13 @@ export function bridgeAsk(
     for await (const part of partsOf(options, signal)) {
       signal.throwIfAborted();
       if (part.type === "error") fail(part.error);
-      if (reasoning && dropsReasoning(part))
+      if (reasoning && drops(part, "reasoning"))
         throw new ModelError(
           "invalid_request",
           `${model.modelId} cannot take this thinking or effort. Leave them out.`,
         );
+      if (temperature !== undefined && drops(part, "temperature"))
+        throw new ModelError("invalid_request", `${model.modelId} cannot take this temperature. Leave it out.`);
       const arrival = reader.read(part);
       if (arrival === "done") break;
       note(arrival);
@@ -101,10 +105,10 @@ function functionTool({ name, description, inputSchema }: ToolSpec): LanguageMod
   return { type: "function", name, description, inputSchema: toolSchemaFor("ai-sdk", inputSchema), strict: false };
 }
 
-function dropsReasoning(part: StreamPart): boolean {
+function drops(part: StreamPart, feature: string): boolean {
   return (
     part.type === "stream-start" &&
-    part.warnings.some((warning) => warning.type === "unsupported" && warning.feature === "reasoning")
+    part.warnings.some((warning) => warning.type === "unsupported" && warning.feature === feature)
   );
 }
 

@@ -44,11 +44,13 @@ export class MessagesEncoder implements RequestEncoder {
       }),
     );
     const { thinking, effort } = reasoningFor(target);
-    const fields: Omit<MessageCreateParamsStreaming, "messages"> = {
+    // The SDK no longer declares the temperature, which only older models take.
+    const fields: Omit<MessageCreateParamsStreaming, "messages"> & Pick<Target, "temperature"> = {
       model: target.id,
       max_tokens: target.maxOutputTokens ?? DEFAULT_MESSAGES_OUTPUT_CAP,
       thinking: encodeThinking(thinking),
       output_config: effort && { effort },
+      temperature: target.temperature,
       stream: true,
       tools: tools.length > 0 ? tools : undefined,
       system: hasSystem ? [{ type: "text", text: prefix.system, ...CACHED }] : undefined,

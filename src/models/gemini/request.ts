@@ -55,7 +55,11 @@ export class GeminiEncoder implements RequestEncoder {
       }),
     );
     const settings: Settings = {
-      generationConfig: { maxOutputTokens: target.maxOutputTokens, thinkingConfig: thinkingConfig(target) },
+      generationConfig: {
+        maxOutputTokens: target.maxOutputTokens,
+        temperature: target.temperature,
+        thinkingConfig: thinkingConfig(target),
+      },
       tools: functionDeclarations.length > 0 ? [{ functionDeclarations }] : undefined,
       systemInstruction: prefix.system.trim() === "" ? undefined : { parts: [{ text: prefix.system }] },
     };

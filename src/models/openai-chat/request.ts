@@ -45,6 +45,7 @@ export class ChatEncoder implements RequestEncoder {
       // OpenAI's reasoning models refuse the older name, and many other servers ignore the newer one.
       ...(target.isVendor || OPENAI_MODEL.test(id) ? { max_completion_tokens: cap } : { max_tokens: cap }),
       reasoning_effort: effortFor(target, tools.length > 0),
+      temperature: target.temperature,
       prompt_cache_key: promptCacheKey(target, prefix),
       tools: tools.length > 0 ? tools : undefined,
     };

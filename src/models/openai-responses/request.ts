@@ -49,6 +49,7 @@ export class ResponsesEncoder implements RequestEncoder {
       max_output_tokens: target.maxOutputTokens && Math.max(MIN_OUTPUT_CAP, target.maxOutputTokens),
       reasoning: effort && { effort, summary: wantsSummary ? "auto" : undefined },
       include: reasons ? ["reasoning.encrypted_content"] : undefined,
+      temperature: target.temperature,
       prompt_cache_key: promptCacheKey(target, prefix),
       tools: tools.length > 0 ? tools : undefined,
       instructions: prefix.system.trim() === "" ? undefined : prefix.system,

@@ -1,6 +1,7 @@
 import { resolvePlace, type SettledOptions } from "../../agent/setup.js";
-import { outputCap } from "../../models/catalog.js";
+import { inferApiType, outputCap } from "../../models/catalog.js";
 import { windowOf } from "../../models/prices.js";
+import { temperatureProblem } from "../../models/reasoning.js";
 import { routeOf } from "../../models/route.js";
 import { DEFAULT_MAX_TOKENS } from "../../review/constants.js";
 import type { Reviewer } from "../../review/definition.js";
@@ -30,12 +31,17 @@ export function reviewerOptions(
   const named = terms.modelOverride ?? input.model;
   const model = named === undefined ? defaultModel(reviewer, operator) : spelt(named);
   const base = builtInOptions("builtin", { model }, operator);
-  const { id } = routeOf(base, resolvePlace(base).env);
+  const { id, apiType } = routeOf(base, resolvePlace(base).env);
+  const { temperature } = reviewer.defaults;
+  const wire = apiType === "ai-sdk" ? inferApiType(id) : apiType;
+  // A definition is written for any model, so one that would refuse its temperature does without.
+  const refusal = wire && temperatureProblem({ id, apiType: wire, temperature, thinking: base.thinking });
   const options: SettledOptions = {
     ...base,
     // The prompt is what its hash pins, so nothing is added to it.
     ...{ systemPrompt: reviewer.prompt, appendSystemPrompt: undefined, autonomyMode: undefined, memory: undefined },
     additionalDirectories: undefined,
+    temperature: base.temperature ?? (refusal ? undefined : temperature),
     tools: [...READING, ...(has("bash") ? [BashTool] : []), ...(has("web") ? [WebFetchTool, WebSearchTool] : [])],
     toolLimits: [...(base.toolLimits ?? []), { isReadOnly: !has("bash") }],
     ...(!has("mcp") && { mcpServers: undefined, mcpServersFromSettings: undefined }),
@@ -51,6 +57,7 @@ export function reviewerOptions(
       (tool) =>
         `${reviewer.name} asks for ${tool}, and works without it. To allow it, name it in allowedTools or GATEWORK_ALLOWED_TOOLS.`,
     );
+  if (refusal) warnings.push(`${reviewer.name} asks for a temperature, and works without it: ${refusal}`);
   return { options, warnings, contextBudget: terms.contextBudget };
 }
 

@@ -55,8 +55,6 @@ export function warnOfUnused(agent: ReviewerDefinition, written: Record<string, 
     else if (nearest(key, known)) report.unknownKeys({ [key]: true }, known, ["agent", "interface"]);
   }
 
-  if (agent.defaults.temperature)
-    report.unsupported(["agent", "defaults", "temperature"], "A definition cannot set the temperature.");
   if (agent.rollback !== undefined)
     report.unsupported(["agent", "rollback"], "Nothing is undone after a failure. Remove it.");
   if (agent.output?.schema !== undefined)

@@ -87,7 +87,6 @@ const detected = (method: string) => ({ auto_fail: { conditions: [{ id: "a", nam
 test.each([
   [{ edge_case: [] }, 'unknown key "edge_case" is ignored. Did you mean "edge_cases"?'],
   [{ defaults: { timeot: 5 } }, 'Did you mean "timeout"?'],
-  [{ defaults: { temperature: 0.7 } }, '"defaults.temperature" is not acted on.'],
   [face({ tool: ["Bash"] }), 'Did you mean "tools"?'],
   [face({ tools: ["API"] }), 'cannot be given the tool "API"'],
   [face({ triggers: {} }), '"interface.triggers" is not acted on.'],
@@ -116,7 +115,7 @@ test("tools in either case, defaults, conditions and fractional weights reach th
   });
   expect(reviewer).toMatchObject({
     tools: ["bash", "mcp"],
-    defaults: { model: "haiku", timeoutMs: 5000, maxTokens: 900 },
+    defaults: { model: "haiku", timeoutMs: 5000, maxTokens: 900, temperature: 0 },
     rubric: { autoFail: [{ id: "a", name: "A" }] },
     warnings: [],
   });

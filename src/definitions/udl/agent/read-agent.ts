@@ -26,7 +26,7 @@ export function readAgent(
   const warnings = report.finish();
 
   const { name, version, agentType } = agent.interface;
-  const { model, timeout, max_tokens } = agent.defaults;
+  const { model, timeout, max_tokens, temperature } = agent.defaults;
   const prompt = composePrompt(agent, rubric);
   const reviewer: Reviewer = {
     name,
@@ -41,6 +41,7 @@ export function readAgent(
       ...(model && { model }),
       ...(timeout && { timeoutMs: timeout }),
       ...(max_tokens && { maxTokens: max_tokens }),
+      ...(temperature !== undefined && { temperature }),
     },
     markers: [],
     warnings,

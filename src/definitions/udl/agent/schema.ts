@@ -42,7 +42,7 @@ export const defaultsSchema = z.looseObject({
   model: word.optional(),
   timeout: count.max(MAX_TIMER_MS, "is in milliseconds, and may be 24 days at most").optional(),
   max_tokens: count.optional(),
-  temperature: z.number().optional(),
+  temperature: z.number().min(0, "must be from 0 to 2").max(2, "must be from 0 to 2").optional(),
 });
 
 export const agentInterfaceSchema = interfaceSchema.extend({
