@@ -2,6 +2,8 @@ import { parseArgs } from "node:util";
 import { CLUSTER_ROWS } from "./cluster/rows.mjs";
 import { CONTENDERS, ROWS } from "./figures.mjs";
 import { benchFirstRequest } from "./first-request.mjs";
+import { benchHelp } from "./help.mjs";
+import { benchManyRuns } from "./many-runs.mjs";
 import { measure, startServer } from "./measure.mjs";
 import { benchMemory, MEMORY_ROWS } from "./memory/rows.mjs";
 import { conditions, markdown, summarise } from "./report.mjs";
@@ -10,16 +12,16 @@ import { benchS3Memory } from "./s3-memory.mjs";
 import { SERVE_ROWS } from "./serve/rows.mjs";
 import { benchSteps, STEP_ROWS } from "./steps/rows.mjs";
 
-const ALL_ROWS = {
-  ...ROWS,
-  ...STEP_ROWS,
-  ...MEMORY_ROWS,
-  ...REVIEW_ROWS,
+/** Rows that each make a table of their own. */
+const LONE_ROWS = {
+  help: benchHelp,
+  "many-runs": benchManyRuns,
   ...SERVE_ROWS,
   ...CLUSTER_ROWS,
-  "first-request": true,
-  "s3-memory": true,
+  "first-request": benchFirstRequest,
+  "s3-memory": benchS3Memory,
 };
+const ALL_ROWS = { ...ROWS, ...STEP_ROWS, ...MEMORY_ROWS, ...REVIEW_ROWS, ...LONE_ROWS };
 
 const OPTIONS = {
   api: { type: "string", default: "messages" },
@@ -54,9 +56,7 @@ function readSettings(values) {
     stepRows: rows.flatMap((name) => STEP_ROWS[name] ?? []),
     memoryRow: rows.includes("memory") ? MEMORY_ROWS.memory : undefined,
     reviewRows: rows.filter((name) => name in REVIEW_ROWS),
-    serviceRows: rows.flatMap((name) => SERVE_ROWS[name] ?? CLUSTER_ROWS[name] ?? []),
-    hasFirstRequest: rows.includes("first-request"),
-    hasS3Memory: rows.includes("s3-memory"),
+    loneRows: rows.flatMap((name) => LONE_ROWS[name] ?? []),
     contenders: list("contenders", CONTENDERS),
     passes: Number(values.passes),
     profile: values.profile,
@@ -86,7 +86,10 @@ async function collect({ rows, contenders, passes, api, profile }) {
 async function benchAgents(settings) {
   const samples = await collect(settings);
   const rows = settings.rows.map((row) => summarise(row, settings.contenders, samples));
-  return { markdown: markdown(rows, settings), misses: rows.filter((row) => row.ratio > 1).map((row) => row.title) };
+  return {
+    markdown: markdown(rows, settings),
+    misses: rows.filter((row) => row.ratio > row.limit).map((row) => row.title),
+  };
 }
 
 async function bench(settings) {
@@ -95,9 +98,7 @@ async function bench(settings) {
   if (settings.stepRows.length > 0) parts.push(await benchSteps(settings.stepRows, settings));
   if (settings.memoryRow) parts.push(await benchMemory(settings.memoryRow, settings));
   for (const name of settings.reviewRows) parts.push(await benchReview(name, settings));
-  for (const benchRow of settings.serviceRows) parts.push(await benchRow(settings));
-  if (settings.hasFirstRequest) parts.push(await benchFirstRequest());
-  if (settings.hasS3Memory) parts.push(await benchS3Memory(settings));
+  for (const benchRow of settings.loneRows) parts.push(await benchRow(settings));
   console.log([...parts.map((part) => part.markdown), conditions(settings)].join("\n\n"));
   const misses = parts.flatMap((part) => part.misses);
   for (const title of misses) console.error(`Over its limit: ${title}.`);

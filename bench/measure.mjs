@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { RESULT_BYTES } from "./work.mjs";
+import { PACED_PATH, RESULT_BYTES } from "./work.mjs";
 
 const JOB_TIMEOUT_MS = 300_000;
 const SERVER_TIMEOUT_MS = 30_000;
@@ -22,21 +22,24 @@ export async function startServer() {
   };
 }
 
-/** Runs a script in a new process and home, and resolves with what `read` makes of it before the home is removed. */
-export async function inNewProcess(script, argument, { profile, name, timeout = JOB_TIMEOUT_MS }, read) {
+/** Runs a script that prints JSON, and resolves with what `read` makes of that. */
+export function inNewProcess(script, argument, options, read) {
+  return withNode([join(import.meta.dirname, script), argument], options, ({ stdout, ...rest }) =>
+    read({ printed: JSON.parse(stdout), ...rest }),
+  );
+}
+
+/** Runs Node in a new home, and resolves with what `read` makes of it before the home is removed. */
+export async function withNode(given, { profile, name, timeout = JOB_TIMEOUT_MS }, read) {
   const home = mkdtempSync(join(tmpdir(), "gatework-bench-"));
   const cwd = join(home, "project");
   const env = { PATH: process.env.PATH, HOME: home, GATEWORK_HOME: join(home, "state"), DO_NOT_TRACK: "1" };
-  const args = [
-    ...(profile ? ["--cpu-prof", `--cpu-prof-dir=${resolve(profile, name)}`] : []),
-    join(import.meta.dirname, script),
-    argument,
-  ];
+  const args = [...(profile ? ["--cpu-prof", `--cpu-prof-dir=${resolve(profile, name)}`] : []), ...given];
   try {
     mkdirSync(cwd);
     const startedAt = performance.now();
     const { stdout } = await promisify(execFile)(process.execPath, args, { cwd, env, timeout });
-    return await read({ wallMs: performance.now() - startedAt, printed: JSON.parse(stdout), env });
+    return await read({ wallMs: performance.now() - startedAt, stdout, env });
   } finally {
     rmSync(home, { recursive: true, force: true });
   }
@@ -44,7 +47,7 @@ export async function inNewProcess(script, argument, { profile, name, timeout = 
 
 /** Runs a contender on a job. Throws unless all of the work was done. */
 export function measure(contender, job, { server, api, profile }) {
-  const argument = JSON.stringify({ contender, api, url: server.url, ...job });
+  const argument = JSON.stringify({ contender, api, url: job.isPaced ? server.url + PACED_PATH : server.url, ...job });
   return inNewProcess("contender.mjs", argument, { profile, name: contender }, async ({ wallMs, printed, env }) => {
     const { toolCalls, cpuMs, rssMb } = printed;
     verifyWork(contender, job, { toolCalls, ...(await server.takeTally()) });

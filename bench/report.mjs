@@ -26,11 +26,17 @@ export function markdown(rows, { contenders, api }) {
   const titles = contenders
     .map((name) => CONTENDERS[name])
     .map(({ title, peer }) => (peer ? `${title} ${manifest.dependencies[peer]}` : title));
-  const header = [api === "chat" ? "Chat Completions" : "Anthropic Messages", ...titles, "Ratio to the faster peer"];
-  const body = rows.map(({ title, medians, unit, digits, ratio }) => [
+  const header = [
+    api === "chat" ? "Chat Completions" : "Anthropic Messages",
+    ...titles,
+    "Ratio to the faster peer",
+    "Limit",
+  ];
+  const body = rows.map(({ title, medians, unit, digits, ratio, limit }) => [
     title,
     ...medians.map((value) => `${value.toFixed(digits)} ${unit}`),
     ratio === undefined ? "not measured" : `${ratio.toFixed(2)}x`,
+    `${limit}x`,
   ]);
   return table(header, body);
 }

@@ -1,7 +1,8 @@
 // The model: a loopback server in a process of its own. It parses no JSON, so it takes little from the contender.
 // It sends its parent its URL, and answers each message with what it has served since the last one.
 import { createServer } from "node:http";
-import { DELTAS, MARKER, MODEL, TOOL } from "./work.mjs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DELTAS, MARKER, MODEL, PACED_PATH, TOOL } from "./work.mjs";
 
 const event = (type, fields) => Buffer.from(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
 
@@ -50,7 +51,7 @@ const chat = {
 
 let served = { requests: 0, bytes: 0 };
 
-function reply(path, body, response) {
+async function reply(path, body, response) {
   served.requests++;
   served.bytes += body.length;
   const marker = body.lastIndexOf(MARKER);
@@ -60,7 +61,10 @@ function reply(path, body, response) {
   const call = left > 0 ? wire.call(`call_${left}`, JSON.stringify({ record: left - 1 })) : [];
   response.writeHead(200, { "content-type": "text/event-stream" });
   // One HTTP chunk an event, as from a real server.
-  for (const bytes of [...wire.text, ...call, ...wire.end(left > 0)]) response.write(bytes);
+  for (const bytes of [...wire.text, ...call, ...wire.end(left > 0)]) {
+    response.write(bytes);
+    if (path.startsWith(PACED_PATH)) await sleep(1);
+  }
   response.end();
 }
 

@@ -7,6 +7,9 @@ export const DELTAS = Array.from({ length: 50 }, (_, index) => `word${index} `);
 export const RESULT_BYTES = 2048;
 export const MARKER = "@@left=";
 
+/** Under this path the server pauses after each event, so that the client reads every one on its own. */
+export const PACED_PATH = "/paced";
+
 export const TOOL = {
   name: "lookup",
   description: "Looks up a record.",

@@ -8,7 +8,7 @@ export function prepare({ api, url, lookup }) {
     apiType: api === "chat" ? "openai-completions" : "anthropic-messages",
     baseURL: url,
     apiKey: API_KEY,
-    tools: [defineTool({ name, description, inputSchema: schema, isReadOnly: true, call: lookup })],
+    tools: [defineTool({ name, description, inputSchema: { ...schema }, isReadOnly: true, call: lookup })],
     cwd: process.cwd(),
   };
   return async (prompt, maxTurns) => {
