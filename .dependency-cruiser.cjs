@@ -68,7 +68,7 @@ module.exports = {
         // The build bundles these.
         pathNot: [
           "node_modules/(@modelcontextprotocol/(client|server)|@agentclientprotocol/sdk)/",
-          "node_modules/(@cfworker/json-schema|@pydantic/genai-prices|eventsource-parser)/",
+          "node_modules/(@cfworker/json-schema|@pydantic/genai-prices|commander|eventsource-parser)/",
         ],
       },
     },

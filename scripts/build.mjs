@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { withLazyBuiltIns } from "./lazy-built-ins.mjs";
+import { requireBuiltIns, withLazyBuiltIns } from "./lazy-built-ins.mjs";
 import { licensesOf } from "./licenses.mjs";
 import { inlinePriceTable, PRICES_PACKAGE } from "./price-table.mjs";
 import { keepStartUpTogether } from "./start-up-chunk.mjs";
@@ -35,8 +35,7 @@ const options = {
   metafile: true,
   logLevel: "warning",
 };
-const { index, testing } = options.entryPoints;
-const plugins = await Promise.all([inlinePriceTable(), keepStartUpTogether(options, index, [testing])]);
+const plugins = await Promise.all([requireBuiltIns, inlinePriceTable(), keepStartUpTogether(options)]);
 const library = await build({ ...options, plugins, write: false });
 mkdirSync("dist", { recursive: true });
 for (const { path, text } of library.outputFiles) writeFileSync(path, withLazyBuiltIns(text));

@@ -1,6 +1,8 @@
 const IMPORT = /^import (\{[^}]*\}) from "(node:[\w/]+)";$/gm;
 /** Node has these loaded before any program starts. */
-const ALWAYS_LOADED = new Set(["node:fs", "node:path", "node:url", "node:util", "node:buffer", "node:events"]);
+const ALWAYS_LOADED = new Set(
+  ["fs", "path", "url", "util", "buffer", "events", "process"].map((name) => `node:${name}`),
+);
 
 /**
  * An `import` of a built-in reads every one of its exports, and some of those load much more: `node:http` loads all of
@@ -16,6 +18,21 @@ export function withLazyBuiltIns(code) {
     return bindings.length > 0 ? `const ${bindings.join(", ")};` : "";
   });
 }
+
+/** Lets a bundled CommonJS package have its built-ins, each on first use, although a module has no `require`. */
+export const requireBuiltIns = {
+  name: "require-built-ins",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:/ }, ({ kind, path }) =>
+      kind === "require-call" ? { path, namespace: "built-in" } : undefined,
+    );
+    plugin.onLoad({ filter: /^node:/, namespace: "built-in" }, ({ path }) => {
+      const module = `process.getBuiltinModule("${path}")`;
+      const onFirstUse = `new Proxy({}, { get: (_, name) => ${module}[name] })`;
+      return { contents: `module.exports = ${ALWAYS_LOADED.has(path) ? module : onFirstUse};` };
+    });
+  },
+};
 
 /** Not a class, nor a function with members, such as the one that `promisify` looks for. */
 function canWait(module, name) {

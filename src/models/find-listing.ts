@@ -13,12 +13,12 @@ export interface Whose {
 }
 
 /** What the price table says of a model at a moment. */
-export function findListing(
+export async function findListing(
   hosts: readonly ListedHost[],
   modelId: string,
   whose: Whose,
   at: Date,
-): Listing | undefined {
+): Promise<Listing | undefined> {
   const id = modelId.trim().toLowerCase();
   const host = hostOf(hosts, id, whose);
   if (!host) return undefined;
@@ -27,7 +27,7 @@ export function findListing(
   const hyphenated = id.replace(/-(20\d\d)(0[1-9]|1[0-2])([0-3]\d)(?=[-:]|$)/g, "-$1-$2-$3");
   for (const spelling of new Set([id, hyphenated])) {
     for (const { models } of [host, ...resold]) {
-      const model = models().find(({ match }) => fits(spelling, match));
+      const model = (await models()).find(({ match }) => fits(spelling, match));
       if (model) return { rates: ratesAt(model, at), window: model.context_window };
     }
   }

@@ -4,7 +4,7 @@ export type ListedModel = Pick<ModelInfo, "match" | "prices" | "context_window">
 
 export interface ListedHost
   extends Pick<Provider, "id" | "api_pattern" | "provider_match" | "model_match" | "fallback_model_providers"> {
-  readonly models: () => readonly ListedModel[];
+  readonly models: () => Promise<readonly ListedModel[]>;
 }
 
 /**
@@ -20,7 +20,7 @@ export async function loadHosts(): Promise<readonly ListedHost[]> {
       provider_match,
       model_match,
       fallback_model_providers,
-      models: () => models.map(({ match, prices, context_window }) => ({ match, prices, context_window })),
+      models: async () => models.map(({ match, prices, context_window }) => ({ match, prices, context_window })),
     }),
   );
 }

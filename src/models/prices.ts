@@ -53,7 +53,7 @@ export function providerNameOf(source: string | { readonly provider: string }): 
 async function lookUp(id: string, whose: Whose): Promise<Listing | undefined> {
   const [hosts, now] = [await loadHosts(), new Date()];
   const bare = id.replace(/^(anthropic|openai|google|deepseek|models)\//, "");
-  return findListing(hosts, id, whose, now) ?? findListing(hosts, bare, {}, now);
+  return (await findListing(hosts, id, whose, now)) ?? findListing(hosts, bare, {}, now);
 }
 
 /** Dollars per million tokens. A tier is chosen by the size of the whole input, and then applies to every token. */

@@ -32,8 +32,19 @@ export interface RunContext {
   leaveHandoff(path: string, result: StepResult): void;
 }
 
+interface TimeLimit {
+  readonly ms: number;
+  readonly text: string;
+}
+
+const limitFor = (timeout: string): TimeLimit => ({
+  ms: parseDuration(timeout) ?? 0,
+  text: `its time limit of ${timeout}`,
+});
+
 /** Every wait has a bound. This one applies when neither the step nor the run sets its own. */
 const DEFAULT_TIMEOUT = "1h";
+const DEFAULT_LIMIT = limitFor(DEFAULT_TIMEOUT);
 
 const ended = (status: StepStatus, error?: string): StepResult => ({ status, error, text: "", data: null });
 
@@ -71,12 +82,11 @@ export async function performTask(task: Task, run: RunContext, signal: AbortSign
   return { path, status: result.status, isFinal: result.isFinal, route: result.route, count };
 }
 
-function limitOf(step: Step, { limit }: Surroundings, { log }: RunContext): { ms: number; text: string } | undefined {
+function limitOf(step: Step, { limit }: Surroundings, { log }: RunContext): TimeLimit | undefined {
   // An approval holds no process, and keeps its own time.
   if ("approval" in step) return undefined;
-  const timeout = step.timeout ?? (limit || log.state.charter.plan.workflow.budget.time ? undefined : DEFAULT_TIMEOUT);
-  const own =
-    timeout === undefined ? undefined : { ms: parseDuration(timeout) ?? 0, text: `its time limit of ${timeout}` };
+  const isBounded = limit || log.state.charter.plan.workflow.budget.time;
+  const own = step.timeout !== undefined ? limitFor(step.timeout) : isBounded ? undefined : DEFAULT_LIMIT;
   const outer = limit && { ms: limit.at - performance.now(), text: `its workflow's time limit of ${limit.text}` };
   return own && (!outer || own.ms < outer.ms) ? own : outer;
 }

@@ -8,7 +8,7 @@ import type { StoredEvent } from "../../store/store.js";
 import type { RunEvent } from "../../workflow/run-events.js";
 import { readResult } from "../../workflow/run-log.js";
 import type { Caller, HeldRun } from "../runs/execute.js";
-import { leaveHandoff } from "../runs/folders.js";
+import { handoffFolder, leaveHandoff } from "../runs/folders.js";
 import { Stopper } from "./stopper.js";
 
 const QUICKEST_POLL_MS = 25;
@@ -102,7 +102,7 @@ class Relay {
     const { id, blobs, state, equipment } = this.held;
     const event = journal === id ? (stored as RunEvent) : undefined;
     if (event?.type === "step.finished" && event.phase !== "expand" && event.phase !== "enter")
-      leaveHandoff(equipment.home, id, event.step, await readResult(blobs, event));
+      leaveHandoff(handoffFolder(equipment.home, id), event.step, await readResult(blobs, event));
     const { spend } = stored as { readonly spend?: Spend };
     if (spend) this.spend = addSpend(this.spend, spend);
     if (event) {

@@ -8,8 +8,8 @@ export const runFolder = (home: string, runId: string): string => join(home, "ru
 
 export const handoffFolder = (home: string, runId: string): string => join(runFolder(home, runId), "handoffs");
 
-export function leaveHandoff(home: string, runId: string, path: string, { text, data }: Handoff): void {
-  const folder = join(handoffFolder(home, runId), lineageOf(path));
+export function leaveHandoff(handoffs: string, path: string, { text, data }: Handoff): void {
+  const folder = `${handoffs}/${lineageOf(path)}`;
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(join(folder, "handoff.json"), `${JSON.stringify({ text, data }, null, 2)}\n`);
+  writeFileSync(`${folder}/handoff.json`, `${JSON.stringify({ text, data }, null, 2)}\n`);
 }

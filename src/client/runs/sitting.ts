@@ -14,7 +14,7 @@ import type { Used } from "../../workflow/run-state.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { reportSoFar } from "./conclude.js";
 import type { Equipment } from "./equip.js";
-import { leaveHandoff, runFolder } from "./folders.js";
+import { handoffFolder, leaveHandoff, runFolder } from "./folders.js";
 
 /** One stretch of a run in one process: from its start or a resume, until it ends, parks or dies. */
 export interface Sitting {
@@ -79,11 +79,12 @@ export function stage(sitting: Sitting, workspace: Workspace, gates: Gates = gat
     dir: runFolder(home, id),
     reportSoFar: () => reportSoFar(sitting, workspace),
   };
+  const handoffs = handoffFolder(home, id);
   const context: RunContext = {
     ...{ id, workspace, env, log, report },
     frames: new Frames(root, log, used),
     runStep: stepRunner(services),
-    leaveHandoff: (path, { text, data }) => leaveHandoff(home, id, path, redact({ text, data })),
+    leaveHandoff: (path, { text, data }) => leaveHandoff(handoffs, path, redact({ text, data })),
   };
   return { context, root, services, gates };
 }
