@@ -1,6 +1,6 @@
 // Does one kind of run again and again, and prints the process's memory after each count of `marks`.
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
+import { getHeapSpaceStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { runWorkflow } from "../dist/index.js";
 import { prepare } from "./contenders/gatework.mjs";
@@ -34,6 +34,7 @@ for (const mark of marks) {
   await sleep(100);
   collect();
   const { heapUsed, external, rss } = process.memoryUsage();
-  figures.push({ liveMb: (heapUsed + external) / 2 ** 20, rssMb: rss / 2 ** 20 });
+  const young = getHeapSpaceStatistics().find((space) => space.space_name === "new_space").physical_space_size;
+  figures.push({ live: heapUsed + external, rssLessYoung: rss - young, rss });
 }
 console.log(JSON.stringify(figures));

@@ -3,8 +3,12 @@ import { table } from "./report.mjs";
 
 const MARKS = [2000, 10_000];
 const KINDS = { agent: "`run()`", workflow: "`runWorkflow()`" };
-/** The resident size also holds room that V8 has taken and does not use, so it is allowed more. */
-const FIGURES = { liveMb: { name: "live memory", limit: 1.1 }, rssMb: { name: "RSS", limit: 1.25 } };
+/** V8 enlarges its young generation in any busy process, up to a fixed size, so the whole RSS has no limit. */
+const FIGURES = {
+  live: { name: "live memory", limit: 1.1 },
+  rssLessYoung: { name: "RSS less V8's young generation", limit: 1.25 },
+  rss: { name: "RSS" },
+};
 
 export async function benchManyRuns({ profile }) {
   const server = await startServer();
@@ -27,11 +31,11 @@ export async function benchManyRuns({ profile }) {
       ["In one process", ...MARKS.map((mark) => `After ${mark.toLocaleString("en-US")} runs`), "Ratio", "Limit"],
       rows.map((row) => [
         row.title,
-        ...row.sizes.map((size) => `${size.toFixed(1)} MB`),
+        ...row.sizes.map((size) => `${(size / 2 ** 20).toFixed(1)} MB`),
         `${ratioOf(row).toFixed(2)}x`,
-        `${row.limit}x`,
+        row.limit ? `${row.limit}x` : "",
       ]),
     ),
-    misses: rows.filter((row) => ratioOf(row) > row.limit).map(({ title }) => title),
+    misses: rows.filter((row) => row.limit && ratioOf(row) > row.limit).map(({ title }) => title),
   };
 }
