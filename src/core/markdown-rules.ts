@@ -1,4 +1,5 @@
 import TurndownService from "turndown";
+import { fenceFor } from "./fence.js";
 
 /** The part of the DOM that is used here. The project is compiled without the browser's types. */
 export interface HtmlNode {
@@ -36,8 +37,7 @@ function codeBlock(pre: HtmlNode): string {
   const classes = [pre.querySelector("code"), pre, pre.parentNode].map((node) => node?.getAttribute("class")).join(" ");
   const language = /\b(?:language|lang|highlight-source)-([\w+#-]+)/.exec(classes)?.[1] ?? "";
   const code = linesOf(pre).replace(/\n+$/, "");
-  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(code);
   return `\n\n${fence}${language}\n${code}\n${fence}\n\n`;
 }
 

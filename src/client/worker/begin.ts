@@ -9,6 +9,7 @@ import { openUp, setUp, takeBaselines, watcherOf } from "../runs/advance.js";
 import { timeLeftMs } from "../runs/sitting.js";
 import { mayPass } from "./may-pass.js";
 import type { Mirror } from "./mirror.js";
+import { notifierFor } from "./notifier-for.js";
 import type { Post } from "./roster.js";
 import type { Shift } from "./shift.js";
 
@@ -71,10 +72,9 @@ export async function begin(post: Post, shift: Shift, attempt: number, bareLog: 
         deadline.dispose();
       }
       const { hasExpired } = deadline;
-      if (!equipment.notifies) return { hasExpired };
-      const notifier = new (await import("../runs/notifier.js")).Notifier(sitting, equipment.notifies);
-      notifier.started();
-      await notifier.sent();
+      const notifier = await notifierFor(sitting);
+      notifier?.started();
+      await notifier?.sent();
       return { hasExpired };
     })
     .catch((error: unknown) => {

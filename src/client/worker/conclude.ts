@@ -17,6 +17,7 @@ import { budgetOf, stage } from "../runs/sitting.js";
 import { beginningIn, clusterGraph } from "./begin.js";
 import type { Engagement } from "./engagement.js";
 import { mayPass } from "./may-pass.js";
+import { notifierFor } from "./notifier-for.js";
 import { orderedResult } from "./perform.js";
 import type { Post } from "./roster.js";
 
@@ -37,7 +38,7 @@ export async function conclude(
   const engagement = await post.engage(false).catch(note);
   if (!engagement) return endBare(post, bareLog, halt === "cancelled" ? halt : "failed", progress.errors);
 
-  const { log, equipment, site } = engagement;
+  const { log, site } = engagement;
   const sitting = engagement.sitting();
   if (log.state.opened) progress.workspace = await engagement.joinWorkspace().catch(note);
   let reached: StepStatus = "failed";
@@ -54,8 +55,7 @@ export async function conclude(
   if (reason) progress.errors.unshift(reason);
   const finished = await concludeRun(sitting, progress, status);
   const proof = finished.proof && (await shareProof(log.blobs, finished.proof));
-  const notifier =
-    equipment.notifies && new (await import("../runs/notifier.js")).Notifier(sitting, equipment.notifies);
+  const notifier = await notifierFor(sitting);
   await finishRun(sitting, progress, { ...finished, proof }, notifier);
   // Refs that are left behind do no harm.
   if (finished.status === "passed") await site?.tidy().catch(() => {});

@@ -17,6 +17,7 @@ import { pinHiddenTests } from "../runs/advance.js";
 import { type Sitting, stage } from "../runs/sitting.js";
 import type { Engagement } from "./engagement.js";
 import type { Mirror } from "./mirror.js";
+import { notifierFor } from "./notifier-for.js";
 import type { Post } from "./roster.js";
 import type { Shift } from "./shift.js";
 import type { Site } from "./site.js";
@@ -54,8 +55,7 @@ export async function perform(task: Task, post: Post, shift: Shift): Promise<voi
     });
   };
   const here: Perform = (each, signal) => performTask(each, { ...context, runStep }, signal);
-  const notifier =
-    equipment.notifies && new (await import("../runs/notifier.js")).Notifier(sitting, equipment.notifies);
+  const notifier = await notifierFor(sitting);
   const stopWatching = watchForPause(shift);
   try {
     await noteConfinement(log, equipment.sandbox !== undefined);

@@ -1,6 +1,8 @@
+import { fenceFor } from "../../core/fence.js";
 import type { AdfNode } from "./adf.js";
 
-const SIGNS: Readonly<Record<string, string>> = { strong: "**", em: "*", strike: "~~" };
+const SIGNS = new Map(Object.entries({ strong: "**", em: "*", strike: "~~" }));
+const MAX_SPAN = 100;
 
 /** Text is not escaped: the reader is a model, which would copy the backslash of `max\_tokens` into its code. */
 export function adfToMarkdown(document: AdfNode | string | null | undefined): string {
@@ -22,10 +24,10 @@ function render(node: AdfNode): string {
     case "decisionItem":
       return inline();
     case "heading":
-      return `${"#".repeat(Math.min(Number(attr("level")) || 1, 6))} ${inline()}`;
+      return `${"#".repeat(numberIn(node, "level", 1, 6))} ${inline()}`;
     case "codeBlock": {
       const code = inline();
-      const fence = fenceFor(code, 3);
+      const fence = fenceFor(code);
       return `${fence}${attr("language")}\n${code}\n${fence}`;
     }
     case "blockquote":
@@ -40,7 +42,7 @@ function render(node: AdfNode): string {
     case "taskList":
       return content.map((each) => item(each.type === "taskList" ? "  " : "- ", each)).join("\n");
     case "orderedList":
-      return content.map((each, at) => item(`${Number(attr("order") || 1) + at}. `, each)).join("\n");
+      return content.map((each, at) => item(`${numberIn(node, "order", 0, 1e9) + at}. `, each)).join("\n");
     case "taskItem":
     case "blockTaskItem":
       return `[${attr("state") === "DONE" ? "x" : " "}] ${type === "taskItem" ? inline() : blocks()}`;
@@ -61,12 +63,14 @@ function render(node: AdfNode): string {
   }
 }
 
-function item(bullet: string, node: AdfNode): string {
-  return bullet + render(node).replace(/\n(?=.)/g, `\n${" ".repeat(bullet.length)}`);
+/** Default: 1. In a Confluence page an attribute is whatever its author typed. */
+function numberIn({ attrs }: AdfNode, name: string, least: number, most: number): number {
+  const number = Number.parseInt(String(attrs?.[name]), 10);
+  return number >= least ? Math.min(number, most) : 1;
 }
 
-function fenceFor(code: string, least: number): string {
-  return "`".repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+function item(bullet: string, node: AdfNode): string {
+  return bullet + render(node).replace(/\n(?=.)/g, `\n${" ".repeat(bullet.length)}`);
 }
 
 function marked({ text = "", marks = [] }: AdfNode): string {
@@ -78,7 +82,7 @@ function marked({ text = "", marks = [] }: AdfNode): string {
     const fence = fenceFor(core, 1);
     result = fence.length > 1 ? `${fence} ${core} ${fence}` : `\`${core}\``;
   }
-  for (const { type } of marks) result = `${SIGNS[type] ?? ""}${result}${SIGNS[type] ?? ""}`;
+  for (const { type } of marks) result = `${SIGNS.get(type) ?? ""}${result}${SIGNS.get(type) ?? ""}`;
   const href = marks.find(({ type }) => type === "link")?.attrs?.href;
   if (href && href !== result) result = `[${result}](${href})`;
   return text.replace(core, () => result);
@@ -92,7 +96,7 @@ function table(rows: readonly AdfNode[]): string {
     for (const cell of content) {
       while ((freeFrom[cells.length] ?? 0) > row) cells.push("");
       const text = render(cell).replace(/\n+/g, "<br>").replaceAll("|", "\\|");
-      const span = (name: string): number => Math.min(Number(cell.attrs?.[name]) || 1, 100);
+      const span = (name: string): number => numberIn(cell, name, 1, MAX_SPAN);
       for (let at = 0; at < span("colspan"); at++) freeFrom[cells.push(at ? "" : text) - 1] = row + span("rowspan");
     }
     return cells;

@@ -42,6 +42,10 @@ test.each([
   [node("media", { url: "https://a.test" }), "![](https://a.test)"],
   [node("taskList", {}, node("taskItem", { state: "DONE" }, text("a"))), "- [x] a"],
   [node("somethingNew", {}, node("paragraph", {}, text("kept"))), "kept"],
+  [node("heading", { level: -1 }, text("a")), "# a"],
+  [node("orderedList", { order: "x" }, text("a")), "1. a"],
+  [node("table", {}, node("tableRow", {}, node("tableCell", { colspan: -1 }, text("a")))), "| a |\n| --- |"],
+  [{ ...text("a"), marks: [{ type: "toString" }] }, "a"],
   ["plain", "plain"],
   [null, ""],
 ])("%j is read", (document, expected) => {

@@ -1,4 +1,4 @@
-import type { Connector, Field } from "../frame/connector.js";
+import type { Connector } from "../frame/connector.js";
 
 export interface Site {
   readonly base_url: string;
@@ -37,10 +37,3 @@ export const siteUrl = ({ site_url, base_url }: Site): string => rootOf(site_url
 function rootOf(address: string): string {
   return address.replace(/(\/wiki(\/api\/v2)?|\/rest\/api\/3)?\/*$/, "");
 }
-
-export const limitOf = (things: string, most: number): Field => ({
-  type: "integer",
-  minimum: 1,
-  default: most,
-  description: `The most ${things} to fetch.`,
-});

@@ -1,16 +1,14 @@
 import { ConfigurationError } from "../../core/errors.js";
-import { suggest } from "../../core/suggest.js";
 import type { Connector } from "../frame/connector.js";
+import { noticeInput } from "./notice-input.js";
 
 const FIELDS = ["ticket", "transition_to", "message", "subject"];
 
 /** A tracker's `notify`: a comment on `ticket`, and then a move if `transition_to` is given. */
 export function ticketNotice(title: string): NonNullable<Connector["notify"]> {
   return (given, notice) => {
-    const unknown = Object.keys(given).find((key) => !FIELDS.includes(key));
-    if (unknown !== undefined)
-      throw new ConfigurationError(`A ${title} notification has no "${unknown}". ${suggest(unknown, FIELDS)}`);
-    const { ticket: ref, transition_to, subject = notice.subject, message = notice.message } = given;
+    const own = noticeInput(title, given, FIELDS);
+    const { ticket: ref, transition_to, subject = notice.subject, message = notice.message } = own;
     if (!ref) throw new ConfigurationError(`A ${title} notification needs "ticket", the key of the issue.`);
     const body = String(message).includes(String(subject)) ? String(message) : `${subject}\n\n${message}`;
     return [

@@ -1,5 +1,6 @@
 import { bindQuery, VALUES } from "../atlassian/bind-query.js";
-import { limitOf, type Site, siteUrl } from "../atlassian/site.js";
+import { type Site, siteUrl } from "../atlassian/site.js";
+import { limitField } from "../common/listing.js";
 import type { Fields, HttpRequest, ReadAction } from "../frame/connector.js";
 import { fetchPage, fieldsOf, PAGE_OUTPUTS, REF } from "./page.js";
 
@@ -27,7 +28,7 @@ export const search: ReadAction<Site, { ref: string; values?: Fields; limit: num
   input: {
     ref: { type: "string", required: true, description: "CQL, such as `space = {space} AND text ~ {words}`." },
     values: VALUES,
-    limit: limitOf("results", 25),
+    limit: limitField("results", 25, 10_000),
   },
   outputs: ["ref", "type", "results", "count", "has_more"],
   async read({ ref, values, limit }, { http, settings }) {

@@ -1,6 +1,7 @@
 import { isRecord, parseJson } from "../../core/values.js";
 import type { Connector, ConnectorContext, Field, HttpRequest, ReadAction, WriteAction } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
+import { isHttpUrl } from "../frame/http-url.js";
 import { download } from "./download.js";
 import { credentialsIn, isForm } from "./headers.js";
 
@@ -92,7 +93,7 @@ const send: WriteAction<unknown, Input & { readonly idempotency_header?: string 
 /** `url` is for showing, and has no login in it. */
 function requestOf(input: Input, { hide }: ConnectorContext<unknown>): { url: URL; request: HttpRequest } {
   const address = input.url.trim();
-  if (!/^https?:\/\//i.test(address) || !URL.canParse(address))
+  if (!isHttpUrl(address))
     throw new ConnectorError('The "url" for curl must be a URL that starts with https:// or http://.');
   const url = new URL(address);
   if (url.password) hide(url.password);

@@ -1,8 +1,8 @@
 import { suggest } from "../../core/suggest.js";
 import { count, headline } from "../../core/text.js";
+import { noticeInput } from "../common/notice-input.js";
 import type { Connector, Delivered, WriteContext } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
-import { noticeInput } from "../notice-input.js";
 import { type Mailbox, mailboxOf } from "./addresses.js";
 import { channelsOf, check, type Settings, settings } from "./settings.js";
 import { deliver } from "./smtp.js";

@@ -195,3 +195,9 @@ test("paging stops at a link to itself, and refuses one to another origin", asyn
   await expect(http.pages(GET, page, 9)).rejects.toThrow(`next page is at ${other.url}, which is not followed`);
   expect(other.received).toEqual([]);
 });
+
+test("paging stops after 200 pages, and says that there is more", async () => {
+  const endless = await loopback((response, at) => reply(200, { items: [at], next: `/${at}` })(response));
+  const { http } = await service([], { baseUrl: () => endless.url });
+  expect(await http.pages(GET, page, Infinity)).toMatchObject({ items: { length: 200 }, hasMore: true });
+});

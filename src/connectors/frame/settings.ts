@@ -3,6 +3,7 @@ import { ConfigurationError } from "../../core/errors.js";
 import { suggest } from "../../core/suggest.js";
 import { isRecord, parseJson } from "../../core/values.js";
 import type { Connector, Fields, Setting } from "./connector.js";
+import { isHttpUrl } from "./http-url.js";
 
 export interface Settled {
   readonly values: Fields;
@@ -41,7 +42,7 @@ export function settle(name: string, connector: Connector, env: Environment, wri
   }
   if (missing.length > 0) throw new ConfigurationError(`${title} is not set up. Set ${missing.join(", and ")}.`);
   const address = values.base_url === undefined ? undefined : connector.baseUrl?.(values);
-  if (settings.base_url && address !== undefined && !(/^https?:\/\//i.test(address) && URL.canParse(address)))
+  if (settings.base_url && address !== undefined && !isHttpUrl(address))
     throw new ConfigurationError(
       `${sourcesOf(name, "base_url", settings.base_url)} must be a URL that starts with https:// or http://.`,
     );

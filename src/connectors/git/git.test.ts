@@ -70,5 +70,5 @@ test("a notification is a comment in which a run's output stays text", () => {
   expect(git.notify?.({ ref: 3 }, notice)).toEqual([
     { action: "add_comment", input: { ref: 3, body: "````\n``` @all\n````" } },
   ]);
-  expect(() => git.notify?.({ channel: "x" }, notice)).toThrow('not "channel"');
+  expect(() => git.notify?.({ channel: "x" }, notice)).toThrow('no field "channel"');
 });

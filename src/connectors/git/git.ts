@@ -1,5 +1,6 @@
+import { fenceFor } from "../../core/fence.js";
+import { noticeInput } from "../common/notice-input.js";
 import type { Connector } from "../frame/connector.js";
-import { ConnectorError } from "../frame/fault.js";
 import { ownRepo, remoteUrl, threadAt } from "./locate.js";
 import { createPullRequest, pushBranch } from "./pull-requests.js";
 import { BITBUCKET_SETTINGS, GITHUB_SETTINGS, type GitSettings, requireToken, siteOf } from "./settings.js";
@@ -7,7 +8,7 @@ import { addComment, createIssue, getIssue, getPullRequest } from "./threads.js"
 
 /** A code block, in which the hosts make no mention or link of a run's output. */
 function fenced(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  const fence = fenceFor(text);
   return `${fence}\n${text}\n${fence}`;
 }
 
@@ -42,9 +43,8 @@ const git: Connector<GitSettings> = {
     if (action === "add_comment" && (thread || !here.settings.bitbucket_token))
       requireToken(thread?.repo.site ?? siteOf("github", here.settings));
   },
-  notify({ ref, message, ...others }, notice) {
-    const [unknown] = Object.keys(others);
-    if (unknown) throw new ConnectorError(`A git notification takes "ref" and "message", and not "${unknown}".`);
+  notify(given, notice) {
+    const { ref, message } = noticeInput("git", given, ["ref", "message"]);
     const body = message ?? fenced(notice.message);
     return [{ action: "add_comment", input: { ...(ref !== undefined && { ref }), body } }];
   },

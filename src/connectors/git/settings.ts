@@ -1,5 +1,6 @@
 import { ConfigurationError } from "../../core/errors.js";
 import type { Setting } from "../frame/connector.js";
+import { isHttpUrl } from "../frame/http-url.js";
 
 export interface GitSettings {
   readonly github_token?: string;
@@ -59,7 +60,7 @@ export function siteOf(kind: Site["kind"], settings: GitSettings): Site {
   const [givenWeb, givenApi] = ([`${kind}_url`, `${kind}_api_url`] as const).map((key) => {
     const value = settings[key];
     if (value === undefined) return undefined;
-    if (/^https?:\/\//i.test(value) && URL.canParse(value)) return new URL(value);
+    if (isHttpUrl(value)) return new URL(value);
     const variable = { ...GITHUB_SETTINGS, ...BITBUCKET_SETTINGS }[key]?.env?.[0];
     throw new ConfigurationError(`${variable} (agents.git.${key}) must be a URL that starts with https://.`);
   });

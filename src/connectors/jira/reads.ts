@@ -1,7 +1,8 @@
 import type { AdfNode } from "../atlassian/adf.js";
 import { adfToMarkdown } from "../atlassian/adf-to-markdown.js";
 import { bindQuery, VALUES } from "../atlassian/bind-query.js";
-import { limitOf, type Site } from "../atlassian/site.js";
+import type { Site } from "../atlassian/site.js";
+import { limitField } from "../common/listing.js";
 import { commentsText, type Ticket, ticketsText, ticketText } from "../common/ticket-text.js";
 import type { Fields, HttpRequest, ReadAction } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
@@ -56,7 +57,7 @@ export const getIssue: ReadAction<Site, { ref: string | number }> = {
 
 export const getComments: ReadAction<Site, { ref: string | number; limit: number }> = {
   description: "Fetches an issue's latest comments as Markdown, in the order they were written.",
-  input: { ref: REF, limit: limitOf("comments", 100) },
+  input: { ref: REF, limit: limitField("comments", 100, 10_000) },
   outputs: ["ref", "type", "key", "url", "count", "has_more"],
   async read({ ref, limit }, context) {
     const key = keyOf(ref);
@@ -99,7 +100,7 @@ export const search: ReadAction<Site, { ref: string; values?: Fields; limit: num
   input: {
     ref: { type: "string", required: true, description: "JQL, such as `project = {project} AND text ~ {words}`." },
     values: VALUES,
-    limit: limitOf("issues", 50),
+    limit: limitField("issues", 50, 10_000),
   },
   outputs: ["ref", "type", "issues", "count", "has_more"],
   async read({ ref, values, limit }, context) {

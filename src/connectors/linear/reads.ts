@@ -1,3 +1,4 @@
+import { limitField } from "../common/listing.js";
 import { commentsText, type Ticket, ticketsText, ticketText } from "../common/ticket-text.js";
 import type { Fields, ReadAction } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
@@ -68,7 +69,7 @@ export const getIssue: ReadAction<Settings, { ref: string }> = {
 
 export const getComments: ReadAction<Settings, { ref: string; limit: number }> = {
   description: "Fetches an issue's comments as Markdown, in the order they were written.",
-  input: { ref: REF, limit: { type: "integer", minimum: 1, default: 100, description: "The most comments to fetch." } },
+  input: { ref: REF, limit: limitField("comments", 100, 10_000) },
   outputs: ["ref", "type", "key", "url", "count", "has_more"],
   async read({ ref, limit }, context) {
     let [key, url] = ["", ""];
@@ -98,7 +99,7 @@ export const search: ReadAction<Settings, { ref?: string; filter?: Fields; limit
       type: "object",
       description: "An `IssueFilter` of Linear's API, such as `{ team: { key: { eq: ENG } } }`.",
     },
-    limit: { type: "integer", minimum: 1, default: 50, description: "The most issues to fetch." },
+    limit: limitField("issues", 50, 10_000),
   },
   outputs: ["ref", "type", "issues", "count", "has_more"],
   async read({ ref = "", filter, limit }, context) {

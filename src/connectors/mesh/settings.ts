@@ -1,4 +1,5 @@
 import type { Setting } from "../frame/connector.js";
+import { isHttpUrl } from "../frame/http-url.js";
 
 export interface Settings {
   readonly url: string;
@@ -38,7 +39,7 @@ export const settings: Readonly<Record<keyof Settings, Setting>> = {
 
 export function check({ url, token_url, rpc_url, client_id, client_secret, scope }: Settings): string | undefined {
   const addresses = Object.entries({ SVANTIC_URL: url, SVANTIC_TOKEN_URL: token_url, SVANTIC_RPC_URL: rpc_url });
-  const [name] = addresses.find(([, given]) => given && !(/^https?:\/\//i.test(given) && URL.canParse(given))) ?? [];
+  const [name] = addresses.find(([, given]) => given && !isHttpUrl(given)) ?? [];
   if (name) return `${name} must be a URL that starts with https:// or http://.`;
   if ((client_id || client_secret || token_url || scope) && !(client_id && client_secret))
     return `The A2A agent's credentials are not whole. Set ${client_id ? "SVANTIC_CLIENT_SECRET" : "SVANTIC_CLIENT_ID"}.`;

@@ -15,3 +15,7 @@ test.each([
 test.each([[null], [{}], [{ task: { id: "t" } }], [{ status: { state: "working" } }]])("%j is no reply", (result) => {
   expect(replyOf(result)).toBeUndefined();
 });
+
+test("a file's name and address count only if they are text", () => {
+  expect(replyOf({ parts: [{ filename: { toString: 1 }, url: [{ toString: 1 }] }] })?.said).toEqual(["[File unnamed]"]);
+});

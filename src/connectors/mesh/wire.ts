@@ -64,7 +64,7 @@ export function replyOf(result: unknown): Reply | undefined {
     taskId,
     contextId,
     state: state.toLowerCase().replace("task_state_", "").replaceAll("_", "-"),
-    said: [...unique.values()].filter(({ role }) => !/user$/i.test(String(role))).map(textOf),
+    said: [...unique.values()].filter(({ role }) => !/user$/i.test(stringOf(role) ?? "")).map(textOf),
     artifacts: records(inner.artifacts).map(textOf),
   };
 }
@@ -80,10 +80,10 @@ function textOf({ parts }: Fields): string {
 /** An address is shown and never fetched. */
 function shown(part: Fields): string {
   if (part.data !== undefined) return `\`\`\`json\n${JSON.stringify(part.data, null, 2)}\n\`\`\``;
-  const name = part.filename ?? dig(part, "file", "name") ?? "unnamed";
-  const url = part.url ?? dig(part, "file", "uri");
+  const name = stringOf(part.filename ?? dig(part, "file", "name")) ?? "unnamed";
+  const url = stringOf(part.url ?? dig(part, "file", "uri"));
   if (url) return `[File ${name}: ${url}]`;
-  const bytes = Buffer.from(String(part.raw ?? dig(part, "file", "bytes") ?? ""), "base64");
+  const bytes = Buffer.from(stringOf(part.raw ?? dig(part, "file", "bytes")) ?? "", "base64");
   return isUtf8(bytes) && !bytes.includes(0)
     ? `[File ${name}]\n${decodeText(bytes)}`
     : `[File ${name}: ${count(bytes.length, "byte")}, not text, left out]`;

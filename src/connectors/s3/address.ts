@@ -1,4 +1,5 @@
 import { ConnectorError } from "../frame/fault.js";
+import { isHttpUrl } from "../frame/http-url.js";
 
 export interface S3Settings {
   readonly access_key_id: string;
@@ -54,8 +55,7 @@ export function problemWith({ endpoint, region, path_style, part_size_mb }: S3Se
   if (!Number.isInteger(part_size_mb) || part_size_mb < 5 || part_size_mb > 1024)
     return "The S3 setting part_size_mb must be a whole number from 5 to 1024.";
   if (endpoint === undefined) return undefined;
-  if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint))
-    return "AWS_ENDPOINT_URL_S3 must be a URL that starts with https:// or http://.";
+  if (!isHttpUrl(endpoint)) return "AWS_ENDPOINT_URL_S3 must be a URL that starts with https:// or http://.";
   if (path_style === false && /^(\[.*|[\d.]+)$/.test(new URL(endpoint).hostname))
     return "A bucket cannot be put in front of an IP address. Take out the S3 setting path_style, or give AWS_ENDPOINT_URL_S3 a host name.";
   return undefined;

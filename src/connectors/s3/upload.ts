@@ -1,7 +1,6 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { messageOf } from "../../core/errors.js";
-import type { Connector, ConnectorContext, HttpResponse } from "../frame/connector.js";
-import { contextFor } from "../frame/context.js";
+import type { ConnectorContext, HttpResponse } from "../frame/connector.js";
 import { ConnectorError } from "../frame/fault.js";
 import type { S3Settings } from "./address.js";
 import { element, escapeXml, explain, notS3, type S3Request, signed, versionOf } from "./protocol.js";
@@ -99,14 +98,9 @@ async function complete(path: string, uploadId: string, parts: string[], context
 
 /** With a signal of its own, since a cancelled step must clean up too. */
 async function abort(path: string, uploadId: string, context: Context): Promise<void> {
-  const service: Connector = { title: "S3", description: "", settings: {}, actions: {}, explain };
-  const given = { ...context, settings: {}, signal: AbortSignal.timeout(ABORT_TIMEOUT_MS) };
-  const { http } = contextFor(service, given, context.env);
+  const signal = AbortSignal.timeout(ABORT_TIMEOUT_MS);
   try {
-    await send(
-      { method: "DELETE", path, query: { uploadId }, isRepeatable: true, accept: [404] },
-      { ...context, http },
-    );
+    await send({ method: "DELETE", path, query: { uploadId }, isRepeatable: true, accept: [404], signal }, context);
   } catch (error) {
     context.progress(`The parts of upload ${uploadId} stay in the bucket until you abort it. ${messageOf(error)}`);
   }

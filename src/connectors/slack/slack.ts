@@ -1,9 +1,10 @@
 import { suggest } from "../../core/suggest.js";
 import { isRecord } from "../../core/values.js";
+import { noticeInput } from "../common/notice-input.js";
 import type { Connector, Delivered, Fields, WriteContext } from "../frame/connector.js";
 import { wordsOf } from "../frame/explain.js";
 import { ConnectorError } from "../frame/fault.js";
-import { noticeInput } from "../notice-input.js";
+import { isHttpUrl } from "../frame/http-url.js";
 import { escaped, toMrkdwn } from "./mrkdwn.js";
 
 interface Settings {
@@ -24,8 +25,7 @@ function webhooksOf({ webhook_url, channels }: Settings): Map<string, unknown> {
   return webhook_url ? webhooks.set("default", webhook_url) : webhooks;
 }
 
-const isWebhook = (url: unknown): url is string =>
-  typeof url === "string" && /^https?:\/\//i.test(url) && URL.canParse(url);
+const isWebhook = (url: unknown): url is string => typeof url === "string" && isHttpUrl(url);
 
 function check(settings: Settings): string | undefined {
   const webhooks = webhooksOf(settings);

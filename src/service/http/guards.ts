@@ -1,5 +1,5 @@
-import { hash, timingSafeEqual } from "node:crypto";
 import { Refusal } from "../errors.js";
+import { isSameSecret } from "../same-secret.js";
 
 export interface Access {
   readonly token: string;
@@ -28,6 +28,5 @@ export function checkToken(headers: Headers, { token }: Access): void {
   const given = /^Bearer +(.+)$/i.exec(headers.get("authorization") ?? "")?.[1];
   if (given === undefined)
     throw new Refusal("UNAUTHORIZED", 'Send the server\'s token, in the header "Authorization: Bearer <token>".');
-  if (!timingSafeEqual(hash("sha256", given, "buffer"), hash("sha256", token, "buffer")))
-    throw new Refusal("UNAUTHORIZED", "That is not the server's token.");
+  if (!isSameSecret(given, token)) throw new Refusal("UNAUTHORIZED", "That is not the server's token.");
 }

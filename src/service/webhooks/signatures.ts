@@ -1,10 +1,11 @@
-import { createHmac, hash, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { hashOf } from "../../core/hash.js";
 import { isRecord } from "../../core/values.js";
 import type { Delivered } from "../../workflow/payload-expressions.js";
 import type { Webhook } from "../../workflow/trigger-schema.js";
 import { Refusal } from "../errors.js";
 import { jsonIn } from "../http/read-input.js";
+import { isSameSecret } from "../same-secret.js";
 
 export interface Posted {
   readonly headers: Headers;
@@ -26,13 +27,10 @@ interface Scheme {
 
 const MAX_SKEW_MS = 5 * 60_000;
 
-const isSame = (one: string, other: string): boolean =>
-  timingSafeEqual(hash("sha256", one, "buffer"), hash("sha256", other, "buffer"));
-
 const hexIn =
   (header: string, prefix: string): Scheme["isSigned"] =>
   ({ headers, body }, secret) =>
-    isSame(headers.get(header) ?? "", prefix + createHmac("sha256", secret).update(body).digest("hex"));
+    isSameSecret(headers.get(header) ?? "", prefix + createHmac("sha256", secret).update(body).digest("hex"));
 
 function textAt(payload: unknown, field: string): string {
   return isRecord(payload) && typeof payload[field] === "string" ? payload[field] : "";
@@ -85,7 +83,7 @@ export const SCHEMES: Readonly<Record<Webhook["provider"], Scheme>> = {
       const expected = `v1,${hmac.update(`${id}.${timestamp}.`).update(body).digest("base64")}`;
       // There are several while the sender changes its secret.
       const signatures = headers.get("webhook-signature")?.split(" ") ?? [];
-      return Boolean(id) && signatures.some((signature) => isSame(signature, expected));
+      return Boolean(id) && signatures.some((signature) => isSameSecret(signature, expected));
     },
     read({ headers, body }, now) {
       requireFresh(Number(headers.get("webhook-timestamp")) * 1000, now);

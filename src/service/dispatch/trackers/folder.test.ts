@@ -112,6 +112,7 @@ test("whatever a comment says and a state is called, only the state changes", ()
     "Title",
     "---\n---\nTitle\n",
     "---\nstate: >\n  Todo\nlabels: a\n---\nTitle\n\n---\nBody",
+    "---\nstate:\n\n# Why\n- Todo\n---\nTitle",
     "---\nstate:\nstatus: Todo\n---\nTitle",
   );
   const states = fc.constantFrom("Done", "won't: fix # 1", "$1", "完了");
@@ -141,4 +142,10 @@ test("a state matches however its accents are encoded", async () => {
   const dir = tempDir({ "issues/a.md": `---\nstate: ${"Prêt".normalize("NFD")}\n---\n# Title` });
   const tracker = openFolder({ dir, provider: { path: "issues" }, env: {} });
   expect(await tracker.inStates(["prêt"], signal)).toHaveLength(1);
+});
+
+test("a file over 4 MB is passed over, with a warning", async () => {
+  const { tracker } = folder({ "big.md": `Title\n${"a".repeat(4 << 20)}` });
+  expect(await tracker.inStates(["Todo"], signal)).toEqual([]);
+  expect(tracker.takeWarnings()).toEqual([expect.stringContaining("over 4 MB")]);
 });

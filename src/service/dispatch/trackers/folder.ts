@@ -132,7 +132,7 @@ class Folder implements Tracker {
 async function read(path: string): Promise<{ bytes: Buffer; ticket: Ticket }> {
   const stats = await stat(path);
   if (!stats.isFile()) throw new Error("it is not a regular file");
-  if (stats.size > MAX_FILE_BYTES) throw new Error("it is over 4 MB");
+  if (stats.size > MAX_FILE_BYTES) throw new Error("it is over 4 MB. Move what is long to a file of its own");
   const bytes = await readFile(path);
   const file = { name: basename(path).slice(0, -".md".length), url: pathToFileURL(path).href, modified: stats.mtime };
   return { bytes, ticket: ticketIn(decodeSaved(bytes).text, file) };

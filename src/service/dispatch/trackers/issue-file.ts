@@ -12,9 +12,10 @@ const COMMENT = /(?<!\n)\n*^<!-- gatework:\w+ -->\n(?:(?!^<!-- gatework:)[\s\S])
 const FRONT_MATTER = /^(\s*---[ \t]*(?:\r\n|\r(?!\n)|\n))([\s\S]*?)(?<=[\r\n])(?=---[ \t]*(?:[\r\n]|$))/;
 /** A spelling that was passed over would start a ticket too early. */
 const BLOCKER_KEYS = ["blocked_by", "blocked-by", "blockedby", "depends_on", "depends-on", "dependson"];
-/** With the lines that continue its value. */
+const EOL = String.raw`(?:\r\n|\r(?!\n)|\n)`;
+/** With the lines that continue its value, which blank lines and comments do not end. */
 const stateLines = (key: string): RegExp =>
-  new RegExp(`^(${key})[ \\t]*:.*(?:(?:\\r\\n?|\\n)[ \\t]+[^\\s#].*)*`, "gim");
+  new RegExp(String.raw`^(${key})[ \t]*:.*(?:(?:${EOL}[ \t]*(?:#.*)?)*${EOL}(?:[ \t]+[^\s#]|- ).*)*`, "gim");
 
 function timeOf(text: string): string | undefined {
   if (!text) return undefined;

@@ -3,6 +3,7 @@ import { withFiles } from "../../../agent/settings.js";
 import type { Connector, ConnectorContext, WriteAction } from "../../../connectors/frame/connector.js";
 import { contextFor } from "../../../connectors/frame/context.js";
 import { ConnectorError } from "../../../connectors/frame/fault.js";
+import { isHttpUrl } from "../../../connectors/frame/http-url.js";
 import { settle } from "../../../connectors/frame/settings.js";
 import { keysOf, type Ledger, type Write, writeOnce } from "../../../connectors/frame/write-once.js";
 import { ConfigurationError } from "../../../core/errors.js";
@@ -32,7 +33,7 @@ export class Remote<Settings> {
     const [env, written] = [{ ...place.env }, { ...trustedAgents?.[name] }];
     for (const [key, [shown, value]] of Object.entries(overrides)) {
       if (value === undefined) continue;
-      if (key.endsWith("_url") && !(/^https?:\/\//i.test(value) && URL.canParse(value)))
+      if (key.endsWith("_url") && !isHttpUrl(value))
         throw new ConfigurationError(`tracker.provider.${shown} must be a URL that starts with https:// or http://.`);
       written[key] = value;
       for (const variable of connector.settings[key]?.env ?? []) delete env[variable];

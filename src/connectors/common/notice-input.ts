@@ -1,6 +1,6 @@
-import { suggest } from "../core/suggest.js";
-import type { Fields } from "./frame/connector.js";
-import { ConnectorError } from "./frame/fault.js";
+import { suggest } from "../../core/suggest.js";
+import type { Fields } from "../frame/connector.js";
+import { ConnectorError } from "../frame/fault.js";
 
 /** The fields of a `notify` entry that have a value. Throws on one that is not `known`. */
 export function noticeInput(title: string, { agent: _, ...given }: Fields, known: readonly string[]): Fields {
