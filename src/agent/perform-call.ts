@@ -3,6 +3,7 @@ import { messageOf } from "../core/errors.js";
 import type { ToolUseBlock } from "../core/messages.js";
 import type { Errand } from "../core/ports.js";
 import { suggest } from "../core/suggest.js";
+import { MAX_JSON_DEPTH } from "../core/values.js";
 import type { ToolDefinition, ToolResult } from "../tools/tool.js";
 import { inputProblems } from "../tools/validate-input.js";
 import { authorise } from "./authorise.js";
@@ -65,7 +66,7 @@ function flawOf({ unparsed }: ToolUseBlock, { lastTurn, wrapUp }: QueryState): s
   if (unparsed === undefined) return undefined;
   return lastTurn?.stopReason === "max_tokens"
     ? "Not run: the output limit cut off this call. Send it again in smaller pieces."
-    : "Not run: the arguments were not a valid JSON object. If they were cut off, send smaller pieces.";
+    : `Not run: the arguments were not a valid JSON object, nested at most ${MAX_JSON_DEPTH} deep. If they were cut off, send smaller pieces.`;
 }
 
 async function invoke(

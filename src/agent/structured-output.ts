@@ -1,6 +1,6 @@
 import { ConfigurationError, messageOf } from "../core/errors.js";
 import type { JsonSchema } from "../core/messages.js";
-import { isRecord, parseJson } from "../core/values.js";
+import { isRecord, MAX_JSON_DEPTH, parseJson } from "../core/values.js";
 import { type Parser, type Schema, schemaParser } from "../tools/standard-schema.js";
 import { schemaProblems } from "../tools/validate-input.js";
 
@@ -20,6 +20,7 @@ export interface OutputReader {
 }
 
 const MAX_PROBLEMS = 10;
+const NO_JSON = `There is no valid JSON in it, or it is broken, cut off or nested over ${MAX_JSON_DEPTH} deep.`;
 
 /** Throws `ConfigurationError` for a schema that cannot be used. */
 export async function outputReader(format: OutputFormat | undefined): Promise<OutputReader | undefined> {
@@ -29,13 +30,13 @@ export async function outputReader(format: OutputFormat | undefined): Promise<Ou
   return {
     instruction: `When you are done, your last reply must be one JSON value that fits this JSON Schema, and nothing else:\n${JSON.stringify(jsonSchema)}`,
     async read(text) {
-      let firstProblems: readonly string[] | undefined;
-      for (const candidate of valuesIn(text).flatMap((value) => [value, ...unwrapped(value, fields)])) {
-        const { value, problems } = await parse(candidate);
-        if (problems.length === 0) return { value };
-        firstProblems ??= problems.slice(0, MAX_PROBLEMS);
-      }
-      return { problems: firstProblems ?? ["There is no valid JSON in it."] };
+      const answer = answerIn(text);
+      if (answer === undefined) return { problems: [NO_JSON] };
+      const { value, problems } = await parse(answer);
+      if (problems.length === 0) return { value };
+      const inner = unwrapped(answer, fields);
+      const second = inner === undefined ? undefined : await parse(inner);
+      return second?.problems.length === 0 ? { value: second.value } : { problems: problems.slice(0, MAX_PROBLEMS) };
     },
   };
 }
@@ -48,23 +49,36 @@ async function parserOf(schema: OutputFormat["schema"]): Promise<Parser<unknown>
   return { jsonSchema: schema, parse: async (value) => ({ value, problems: await schemaProblems(schema, value) }) };
 }
 
-/** The answer in a reply: the whole of it, else its last fenced block, else the longest JSON in its prose. */
-function valuesIn(text: string): unknown[] {
-  const fenced = [...text.matchAll(/^[ \t]*```[\w-]*[ \t]*\r?\n(.*?)^[ \t]*```/gms)]
-    .map(([, body = ""]) => body)
-    .reverse();
-  const inProse = (): string[] => bracketed(text).sort((a, b) => b.length - a.length);
-  // Only one is taken: an earlier draft or an example that happens to fit must not pass for a wrong answer.
-  for (const texts of [() => [text], () => fenced, inProse]) {
-    for (const candidate of texts()) {
-      const value = parseJson(candidate.trim());
-      if (value !== undefined) return [value];
-    }
-  }
-  return [];
+/** Unlike a link or a footnote's number. */
+function isMeantAsJson(text: string): boolean {
+  return /^(\{\s*(["']|\w+\s*:)|\[\s*(["'{[]|[\w.-]+\s*,))/.test(text.trimStart());
 }
 
-/** Each outermost run of balanced brackets. */
+/**
+ * The answer in a reply: the whole of it, else its last fenced block, else the longest JSON in its prose. The search
+ * ends at one that is broken, since an earlier draft or an example that happens to fit must not pass for it.
+ */
+function answerIn(text: string): unknown {
+  const whole = parseJson(text.trim());
+  if (whole !== undefined) return whole;
+  const fenced = [...text.matchAll(/^[ \t]*```([\w-]*)[ \t]*\r?\n(.*?)(?:^[ \t]*```|(?!.))/gms)].reverse();
+  for (const [, language = "", body = ""] of fenced) {
+    const value = parseJson(body.trim());
+    if (value !== undefined) return value;
+    if (/^(json|$)/i.test(language) && (language || isMeantAsJson(body))) return longestIn(body);
+  }
+  return longestIn(text);
+}
+
+function longestIn(prose: string): unknown {
+  for (const candidate of bracketed(prose).sort((a, b) => b.length - a.length)) {
+    const value = parseJson(candidate);
+    if (value !== undefined || isMeantAsJson(candidate)) return value;
+  }
+  return undefined;
+}
+
+/** Each outermost run of brackets. The last may never close. */
 function bracketed(text: string): string[] {
   const found: string[] = [];
   let [depth, start, isInString] = [0, 0, false];
@@ -80,13 +94,11 @@ function bracketed(text: string): string[] {
       if ((character === "}" || character === "]") && --depth === 0) found.push(text.slice(start, at + 1));
     }
   }
-  return found;
+  return depth > 0 ? [...found, text.slice(start)] : found;
 }
 
 /** Models like to put the answer inside `{ "result": … }`. */
-function unwrapped(value: unknown, fields: object): unknown[] {
-  const entries = isRecord(value) ? Object.entries(value) : [];
-  return entries.length === 1
-    ? entries.filter(([key]) => key !== "error" && !(key in fields)).map(([, inner]) => inner)
-    : [];
+function unwrapped(value: unknown, fields: object): unknown {
+  const [only, ...others] = isRecord(value) ? Object.entries(value) : [];
+  return only && others.length === 0 && only[0] !== "error" && !Object.hasOwn(fields, only[0]) ? only[1] : undefined;
 }
