@@ -1,5 +1,6 @@
+import type { Charge } from "../core/budget.js";
 import { inputTokens } from "../core/spend.js";
-import type { ModelRequest } from "../models/model.js";
+import type { ModelRequest, Reply } from "../models/model.js";
 import type { QueryContext } from "./context.js";
 import type { Turn } from "./session-events.js";
 
@@ -15,12 +16,24 @@ export async function callModel(
   const { setup, signal, budget, emit } = context;
   signal.throwIfAborted();
   const startedAt = performance.now();
-  const reply = await setup.model.ask({
-    ...request,
-    signal,
-    onRetry: ({ attempt, waitMs, error }) =>
-      void emit({ type: "system", subtype: "retry", attempt, wait_ms: waitMs, message: error.message }),
-  });
+  const losses: Charge[] = [];
+  let reply: Reply;
+  try {
+    reply = await setup.model.ask({
+      ...request,
+      signal,
+      onRetry: ({ attempt, waitMs, error }) =>
+        void emit({ type: "system", subtype: "retry", attempt, wait_ms: waitMs, message: error.message }),
+      onLoss: (model, spend) => void losses.push({ model, spend, durationMs: 0 }),
+    });
+  } catch (error) {
+    for (const loss of losses) {
+      budget.charge(loss);
+      await setup.options.parent?.charge(loss);
+      await context.session.record({ type: "attempt.failed", ...loss });
+    }
+    throw error;
+  }
   const turn = { ...reply, durationMs: Math.round(performance.now() - startedAt) };
   budget.charge(turn);
   // Before the turn is journalled: if a crash comes between, it is bought again, and both are counted.

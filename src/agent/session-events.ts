@@ -61,6 +61,8 @@ export type SessionEvent =
   | { readonly type: "memory.traced"; readonly trace: MemoryTrace }
   | { readonly type: "gates.judged"; readonly gates: readonly QualityGateResult[] }
   | ({ readonly type: "summary.finished" } & Charge)
+  /** What the server had counted for an attempt at a model call that never got its reply. */
+  | ({ readonly type: "attempt.failed" } & Charge)
   /** `messages` replaces the history. Its second message is the one that holds `summary`. */
   | { readonly type: "history.compacted"; readonly messages: readonly Message[]; readonly summary: string }
   /** The start of a fork. */

@@ -137,6 +137,7 @@ export class SessionState {
         break;
       case "subagent.charged":
       case "summary.finished":
+      case "attempt.failed":
         this.charge(event);
         break;
       case "history.compacted":

@@ -1,4 +1,4 @@
-import type { Usage } from "../core/spend.js";
+import { addSpend, NO_SPEND, type Spend, type Usage } from "../core/spend.js";
 import { withinLimit } from "./call-limit.js";
 import type { Candidate } from "./candidate.js";
 import { estimateUsage } from "./estimate-usage.js";
@@ -61,8 +61,7 @@ export function askInTurn(
     return withNote(error, `Moving to ${position.current.route.id}.`);
   }
 
-  return async (request) => {
-    const losses: Loss[] = [];
+  async function askEach(request: ModelRequest, losses: Loss[]): Promise<Reply> {
     let attempt = 0;
     const onRetry = (retry: Omit<Retry, "attempt">): void => request.onRetry?.({ ...retry, attempt: ++attempt });
     for (;;) {
@@ -74,6 +73,16 @@ export function askInTurn(
         onRetry({ waitMs: 0, error: moveOn(candidate, error) });
       }
     }
+  }
+
+  return async (request) => {
+    const losses: Loss[] = [];
+    try {
+      return await askEach(request, losses);
+    } catch (error) {
+      for (const loss of losses) request.onLoss?.(loss.candidate.route.id, await spendOf(loss));
+      throw error;
+    }
   };
 }
 
@@ -82,12 +91,11 @@ function cannotServe(kind: ModelErrorKind, isFallback: boolean): boolean {
   return kind === "quota" || mayPass(kind) || (isFallback && (kind === "authentication" || kind === "not_found"));
 }
 
+async function spendOf({ candidate, usage }: Loss): Promise<Spend> {
+  const rates = await ratesFor(candidate.route);
+  return { usage, costUsd: rates ? costUsd(rates, usage) : null };
+}
+
 async function costOf(losses: readonly Loss[]): Promise<number | null> {
-  let usd = 0;
-  for (const { candidate, usage } of losses) {
-    const rates = await ratesFor(candidate.route);
-    if (!rates) return null;
-    usd += costUsd(rates, usage);
-  }
-  return usd;
+  return (await Promise.all(losses.map(spendOf))).reduce(addSpend, NO_SPEND).costUsd;
 }

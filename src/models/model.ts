@@ -96,6 +96,8 @@ export interface ModelRequest {
   readonly signal: AbortSignal;
   readonly onDelta?: (delta: Delta) => void;
   readonly onRetry?: (retry: Retry) => void;
+  /** If the call ends with no reply, this is first told what each attempt had used, as far as the server said. */
+  readonly onLoss?: (model: string, spend: Spend) => void;
 }
 
 export type StopReason = "end_turn" | "tool_use" | "max_tokens" | "refusal" | "other";

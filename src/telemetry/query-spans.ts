@@ -87,8 +87,9 @@ export class QuerySpans {
       const error = { type: event.errorKind, message: content.text(event.error) };
       this.startChat(this.query.setup.model.id, undefined, this.lastEventAt).end({ error });
     }
-    // A teammate's charges and notes can come in the middle of a model call.
-    if (event.type !== "subagent.charged" && event.type !== "note.kept") this.lastEventAt = Date.now();
+    // These can come in the middle of a model call.
+    if (event.type !== "subagent.charged" && event.type !== "note.kept" && event.type !== "attempt.failed")
+      this.lastEventAt = Date.now();
   }
 
   withinCall<T>(call: number, work: () => T): T {
