@@ -58,15 +58,12 @@ export function candidateOf(options: ModelOptions, env: Environment, cwd?: strin
       secrets,
       maxOutputTokens: options.maxOutputTokens ?? entry?.maxOutputTokens,
       idleTimeoutMs,
+      progressTimeoutMs,
     });
     const origin = { apiType: "ai-sdk", model: id };
     return async (request) => ({ reply: await ask(request), origin });
   }
 
-  if (route.apiType === "ai-sdk" && options.streamProgressTimeoutMs)
-    throw new ConfigurationError(
-      "streamProgressTimeoutMs cannot be used with an AI SDK model. Set streamIdleTimeoutMs.",
-    );
   const account = `${endpointOf(route)} ${credential?.secret}`;
   if (route.apiType === "ai-sdk") return { route, credential, secrets, account, load: once(() => loadBridge(route)) };
   const target = targetOf(route, credential, options);

@@ -16,6 +16,7 @@ test.each([
   ["initialize", "refuse", /failed at initialize: no can do/],
   ["textDocument/hover", "kill", /was killed by SIGKILL/],
   ["textDocument/hover", "badJson", /not the Language Server Protocol/],
+  ["textDocument/hover", "flood", /sent a message of over 64 MB/],
   ["textDocument/hover", "silent", /did not answer textDocument\/hover within/],
 ])("a server that meets %s with %s is named, and leaves no process", async (method, fault, message) => {
   const config = fault === "silent" ? { requestTimeoutMs: 50 } : {};

@@ -24,6 +24,7 @@ const FAULTS = {
   silent: never,
   banner: () => process.stdout.write("Welcome to the server") && never(),
   badJson: () => process.stdout.write("Content-Length: 3\r\n\r\n{{{") && never(),
+  flood: () => new Promise(() => process.stdout.write(`Content-Length: 999999999\r\n\r\n${" ".repeat(65 << 20)}`)),
   refuse: () => new ResponseError(-32603, "no can do"),
   unknown: () => new ResponseError(-32601, "unknown"),
   modified: (isFirst) => (isFirst ? new ResponseError(-32801, "modified") : undefined),

@@ -9,7 +9,7 @@ import { type BridgeSettings, bridgeAsk } from "./bridge.js";
 
 const ID = "claude-sonnet-4-6";
 const KEY = "a-secret-key";
-const SETTINGS: BridgeSettings = { idleTimeoutMs: 60_000, secrets: [KEY] };
+const SETTINGS: BridgeSettings = { idleTimeoutMs: 60_000, progressTimeoutMs: 60_000, secrets: [KEY] };
 const image: ImageBlock = { type: "image", source: { type: "base64", media_type: "image/png", data: "iVBORw0KGgo=" } };
 
 function request(more: Partial<ModelRequest> = {}): ModelRequest {

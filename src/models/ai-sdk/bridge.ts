@@ -19,6 +19,7 @@ export interface BridgeSettings {
   readonly maxOutputTokens?: number;
   readonly headers?: Readonly<Record<string, string>>;
   readonly idleTimeoutMs: number;
+  readonly progressTimeoutMs: number;
   /** Kept out of error messages. */
   readonly secrets: readonly string[];
 }
@@ -26,8 +27,6 @@ export interface BridgeSettings {
 type CallOptions = Omit<LanguageModelV4CallOptions, "prompt"> & { prompt: PromptMessage[] };
 
 const VERSIONS = ["v2", "v3", "v4"];
-/** How many idle timeouts a stream may spend sending nothing but keep-alives. */
-const PATIENCE_WITH_PINGS = 4;
 
 /**
  * Asks a language model of the AI SDK, once a call. Throws `ConfigurationError` at once for a model or setting that
@@ -43,7 +42,7 @@ export function bridgeAsk(
         `Install a release of its package that implements one of ${VERSIONS.join(", ")}.`,
     );
   const reasoning = reasoningFor(model, settings.thinking, settings.effort);
-  const { maxOutputTokens, temperature, headers, idleTimeoutMs, secrets } = settings;
+  const { maxOutputTokens, temperature, headers, secrets } = settings;
   const fail = (error: unknown): never => {
     throw providerError(model, error, secrets);
   };
@@ -98,7 +97,7 @@ export function bridgeAsk(
     throw new ModelError("network", `${model.provider} ended the stream before the reply was complete. Try again.`);
   }
 
-  return (request) => watched(model, idleTimeoutMs, request.signal, (signal, note) => read(request, signal, note));
+  return (request) => watched(model, settings, request.signal, (signal, note) => read(request, signal, note));
 }
 
 function functionTool({ name, description, inputSchema }: ToolSpec): LanguageModelV4FunctionTool {
@@ -115,19 +114,19 @@ function drops(part: StreamPart, feature: string): boolean {
 /** Ends `work` on abort or silence, even if the provider ignores its signal. That signal always fires in the end. */
 async function watched<Result>(
   { provider }: LanguageModelObject,
-  idleTimeoutMs: number,
+  { idleTimeoutMs, progressTimeoutMs }: BridgeSettings,
   outer: AbortSignal,
   work: (signal: AbortSignal, note: (arrival: Arrival) => void) => Promise<Result>,
 ): Promise<Result> {
   outer.throwIfAborted();
   const controller = new AbortController();
   const { signal } = controller;
-  const clock = (what: string, ms: number): NodeJS.Timeout => {
-    const message = `${provider} stalled: ${what} arrived for ${formatDuration(ms)}. If the model is only slow, raise streamIdleTimeoutMs.`;
+  const clock = (what: string, ms: number, option: string): NodeJS.Timeout => {
+    const message = `${provider} stalled: ${what} arrived for ${formatDuration(ms)}. If the model is only slow, raise ${option}.`;
     return setTimeout(() => controller.abort(new ModelError("stalled", message)), Math.min(ms, MAX_TIMER_MS));
   };
-  const silence = clock("nothing", idleTimeoutMs);
-  const noProgress = clock("only keep-alives", idleTimeoutMs * PATIENCE_WITH_PINGS);
+  const silence = clock("nothing", idleTimeoutMs, "streamIdleTimeoutMs");
+  const noProgress = clock("only keep-alives", progressTimeoutMs, "streamProgressTimeoutMs");
   const abort = (): void => controller.abort(outer.reason);
   outer.addEventListener("abort", abort);
   try {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { tempDir } from "../../../test/support/files.js";
+import { loopback } from "../../../test/support/loopback.js";
 import { scripted } from "../../../test/support/scripted.js";
 import { userText } from "../../core/messages.js";
 import { bridgeAsk } from "./bridge.js";
@@ -26,7 +27,7 @@ test("a package installed beside ours gets the key, headers and fetch", async ()
     headers: { "x-team": "blue" },
     fetch: (_, init) => fetch(`${options.baseURL}/v1/messages`, init),
   });
-  const reply = await bridgeAsk(model, { idleTimeoutMs: 60_000, secrets: [] })({
+  const reply = await bridgeAsk(model, { idleTimeoutMs: 60_000, progressTimeoutMs: 60_000, secrets: [] })({
     prefix: { cacheKey: "key", system: "", tools: [] },
     messages: [userText("Hi")],
     signal: new AbortController().signal,
@@ -44,4 +45,14 @@ test.each([
     name: "ConfigurationError",
     message: expect.stringContaining(message),
   });
+});
+
+test("a package's requests go through the proxy that the environment names", async () => {
+  const proxy = await loopback((response) => response.end("proxied"));
+  const source = "export const createOwn = ({ fetch }) => ({ languageModel: (id) => fetch(`http://${id}.test`) });";
+  const response = await loadLanguageModel("own", "model", {
+    cwd: projectWith("own", source),
+    env: { HTTP_PROXY: proxy.url },
+  });
+  expect(await response.text()).toBe("proxied");
 });

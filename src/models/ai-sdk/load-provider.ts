@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Environment } from "../../core/environment.js";
 import { ConfigurationError, messageOf } from "../../core/errors.js";
+import { proxiedFetch } from "../../core/proxied-fetch.js";
 import { isRecord } from "../../core/values.js";
 import type { LanguageModelObject } from "../model.js";
 import { asRecord, asText } from "../vendor-values.js";
@@ -26,7 +27,7 @@ const CONDITIONS = new Set([".", "node", "import", "default"]);
 export async function loadLanguageModel(
   provider: string,
   id: string,
-  { cwd, env, apiKey, headers, fetch }: ProviderSettings,
+  { cwd, env, apiKey, headers, fetch = proxiedFetch(env) }: ProviderSettings,
 ): Promise<LanguageModelObject> {
   if (!/^[a-z\d][a-z\d-]*$/.test(provider))
     throw new ConfigurationError(

@@ -18,6 +18,7 @@ import { lspError } from "./servers.js";
 
 const STDERR_TAIL = 2000;
 const DRAIN_MS = 200;
+const MAX_MESSAGE_MB = 64;
 const HEADER = "content-";
 
 /** A server's process, and JSON-RPC over its standard streams. While idle, it does not keep this process alive. */
@@ -60,7 +61,19 @@ export class Connection {
     // Its timer for half a message renews itself for ever.
     reader.partialMessageTimeout = 0;
     reader.onError((error) => onGarbage(error.message));
-    this.rpc = createMessageConnection(reader, new StreamMessageWriter(input));
+    let unreadBytes = 0;
+    child.stdout.on("data", (chunk: Buffer) => {
+      unreadBytes += chunk.length;
+      if (unreadBytes > MAX_MESSAGE_MB << 20) this.close(`sent a message of over ${MAX_MESSAGE_MB} MB`);
+    });
+    this.rpc = createMessageConnection(reader, new StreamMessageWriter(input), undefined, {
+      messageStrategy: {
+        handleMessage(message, next) {
+          unreadBytes = 0;
+          return next(message);
+        },
+      },
+    });
     this.rpc.listen();
 
     const forget = sandbox?.onClose(() => this.close());

@@ -6,13 +6,17 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
+import type { Environment } from "../../core/environment.js";
 import { messageOf } from "../../core/errors.js";
+import { proxiedFetch } from "../../core/proxied-fetch.js";
 import { settledWithin } from "../../workspace/process-group.js";
 import type { McpHttpServerConfig } from "./config.js";
+import { MAX_MESSAGE_MB } from "./stdio-transport.js";
 
 /** The code of the answer that we give in a server's place when its stream ends without one. */
 export const STREAM_ENDED = -31_999;
 const GOODBYE_MS = 1000;
+const NEWLINE = 0x0a;
 
 class StreamableTransport extends StreamableHTTPClientTransport {
   /** Left alone, a call whose server died would wait out its time. An answer that did come first wins. */
@@ -30,8 +34,39 @@ class StreamableTransport extends StreamableHTTPClientTransport {
   }
 }
 
-export function httpTransport({ type, url, headers }: McpHttpServerConfig): Transport {
-  const options = { requestInit: { headers }, redirectPolicy: "same-origin" } as const;
+/** The SDK keeps whatever arrives until a message is whole. `onOverflow` is told of one that is cut off for its size. */
+function boundedFetch(env: Environment, onOverflow: () => void): typeof fetch {
+  const send = proxiedFetch(env);
+  return async (input, init) => {
+    const response = await send(input, init);
+    if (!response.body || response.status >= 300) return response;
+    const isStream = response.headers.get("content-type")?.includes("text/event-stream");
+    let bytes = 0;
+    const meter = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, controller): void {
+        const lineEnd = isStream ? chunk.lastIndexOf(NEWLINE) : -1;
+        bytes = lineEnd === -1 ? bytes + chunk.length : chunk.length - lineEnd;
+        if (bytes > MAX_MESSAGE_MB << 20) {
+          onOverflow();
+          throw new Error("The message is too large.");
+        }
+        controller.enqueue(chunk);
+      },
+    });
+    return new Response(response.body.pipeThrough(meter), response);
+  };
+}
+
+export function httpTransport(
+  { type, url, headers }: McpHttpServerConfig,
+  env: Environment,
+  onOverflow: () => void,
+): Transport {
+  const options = {
+    fetch: boundedFetch(env, onOverflow),
+    requestInit: { headers },
+    redirectPolicy: "same-origin",
+  } as const;
   if (type !== "sse") return new StreamableTransport(new URL(url), options);
   const transport = new SSEClientTransport(new URL(url), options);
   // The stream is the session. The SDK would open another, and go on in a session that was never initialised.

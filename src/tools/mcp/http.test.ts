@@ -136,3 +136,23 @@ test.each([
     ]);
   },
 );
+
+test.each([JSON_TYPE, STREAM_TYPE])(
+  "a message of %j that never ends is cut off, and the next call works",
+  async (type) => {
+    const chunk = Buffer.alloc(1 << 20, "x");
+    const server = await oldServer((response, session) => {
+      const pour = () => response.write(chunk, (error) => error || pour());
+      return session === "1" && [response.writeHead(200, type), pour()];
+    });
+    const { texts } = await runCalls({ mcpServers: { s: { url: server.url, headers } } }, who, who);
+    expect(texts).toEqual([expect.stringContaining("a message of over 64 MB"), "You are [redacted]"]);
+  },
+);
+
+test("a server is reached through the proxy that the environment names", async () => {
+  const proxy = await oldServer();
+  const options = { mcpServers: { s: { url: "http://tracker.test/mcp", headers } }, env: { HTTP_PROXY: proxy.url } };
+  expect((await runCalls(options, who)).texts).toEqual(["You are [redacted]"]);
+  expect(proxy.received[0].request.url).toBe("http://tracker.test/mcp");
+});

@@ -6,7 +6,7 @@ import { VERSION } from "../../core/package.js";
 import { clip } from "../../core/text.js";
 import { type ExternalServerConfig, isStdio } from "./config.js";
 import { httpTransport, isSessionLost, STREAM_ENDED, statusOf } from "./http-transport.js";
-import { type ServerPlace, StdioTransport } from "./stdio-transport.js";
+import { MAX_MESSAGE_MB, type ServerPlace, StdioTransport } from "./stdio-transport.js";
 
 const MAX_REASON_BYTES = 2000;
 
@@ -27,6 +27,7 @@ export class Link {
   private client!: Client;
   private transport: Transport | undefined;
   private requests = 0;
+  private hasOverflowed = false;
 
   constructor(config: ExternalServerConfig, place: ServerPlace, onToolsChanged: () => void) {
     this.config = config;
@@ -99,7 +100,9 @@ export class Link {
   private connect(mode: "auto" | "legacy", signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     const { config } = this;
-    this.transport = isStdio(config) ? new StdioTransport(config, this.place) : httpTransport(config);
+    this.transport = isStdio(config)
+      ? new StdioTransport(config, this.place)
+      : httpTransport(config, this.place.env, () => this.overflow());
     this.client = new Client(
       { name: "gatework", version: VERSION },
       {
@@ -111,7 +114,14 @@ export class Link {
     return this.client.connect(this.transport, { signal, timeout: MAX_TIMER_MS });
   }
 
+  /** There is no telling which call the message answered, and that one would wait out its time. */
+  private overflow(): void {
+    this.hasOverflowed = true;
+    this.close().catch(() => {});
+  }
+
   private explain(error: unknown): string {
+    if (this.hasOverflowed) return `It sent a message of over ${MAX_MESSAGE_MB} MB, and was cut off. Ask it for less.`;
     const { transport } = this;
     const isAnswer = error instanceof ProtocolError;
     const said = isAnswer ? error.message : describe(error).replace(/^[A-Z_]{8,} /, "");

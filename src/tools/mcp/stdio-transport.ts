@@ -20,7 +20,7 @@ export interface ServerPlace {
   readonly sandbox?: Sandbox;
 }
 
-const MAX_MESSAGE_MB = 64;
+export const MAX_MESSAGE_MB = 64;
 const TAIL_LENGTH = 2000;
 /** How long a server gets to end by itself once its input is closed. */
 const GRACE_MS = 500;
