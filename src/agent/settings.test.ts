@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { tempDir, writeFiles } from "../../test/support/files.js";
 import { call, scripted } from "../../test/support/scripted.js";
@@ -73,4 +74,18 @@ test("a run obeys the user's hooks, and leaves out the project's instructions wh
   const result = await run({ prompt: "Go", options: { ...options, settingSources: ["user"], hooks: {} } });
   expect(result.permission_denials).toHaveLength(1);
   expect(requests[0].system).not.toContain("Project words.");
+});
+
+test("a file that is huge, or never ends, is refused unread", () => {
+  expect(() => load({}, " ".repeat(2 << 20))).toThrow(/settings\.json: it is over 1 MiB/);
+  const cwd = tempDir({ ".gatework/.keep": "" });
+  symlinkSync("/dev/zero", `${cwd}/.gatework/settings.json`);
+  expect(() => withSettings({ cwd })).toThrow("not a regular file");
+});
+
+test("long instructions are cut, and huge ones left out, and the model is told", async () => {
+  const { options, cwd, requests } = await scripted(["Done."]);
+  writeFiles(cwd, { "AGENTS.md": "a".repeat(40_000), "CLAUDE.md": "b".repeat(2 << 20) });
+  await run({ prompt: "Go", options });
+  expect(requests[0].system).toMatch(/8000 bytes left out.*CLAUDE\.md:\s+\[Left out, since the file is over 1 MiB/s);
 });

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { checkOptions, overlay, type Rules, rule } from "../core/check-options.js";
 import { ConfigurationError, messageOf } from "../core/errors.js";
-import { decodeText } from "../core/text.js";
+import { readJsonFile } from "../core/read-json-file.js";
 import { isRecord } from "../core/values.js";
 import { existingFolder, foldersUpToRepository } from "../workspace/folder.js";
 import { settleMcp } from "./mcp-options.js";
@@ -156,8 +156,7 @@ function merge(lower: AgentOptions, higher: AgentOptions): AgentOptions {
 
 function readSettings(file: string): Settings & CastSettings & RegistrySettings {
   try {
-    const text = decodeText(readFileSync(file));
-    const settings: unknown = text.trim() ? JSON.parse(text) : {};
+    const settings = readJsonFile(file);
     checkOptions("a settings file", settings, { ...RULES, ...CAST_RULES, registries: rule.strings });
     // Runs would go to one store, and the commands that read no settings would look in another.
     if ((settings as Settings).env?.GATEWORK_DATABASE_URL !== undefined)
@@ -166,9 +165,6 @@ function readSettings(file: string): Settings & CastSettings & RegistrySettings 
       );
     return settings as Settings;
   } catch (cause) {
-    // The parser's own message quotes the file, where a key may be.
-    const position = /position \d+/.exec(messageOf(cause))?.[0];
-    const syntax = `it is not valid${position ? ` at ${position}` : ""}. It must be plain JSON: no comments, and no comma before a closing bracket.`;
-    throw new ConfigurationError(`${file}: ${cause instanceof SyntaxError ? syntax : messageOf(cause)}`);
+    throw new ConfigurationError(`${file}: ${messageOf(cause)}`);
   }
 }

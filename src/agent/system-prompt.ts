@@ -7,6 +7,7 @@ import type { Setup } from "./setup.js";
 
 const INSTRUCTION_FILES = ["AGENTS.md", "AGENT.md", "CLAUDE.md"];
 const MAX_INSTRUCTION_BYTES = 32_000;
+const MAX_FILE_BYTES = 1 << 20;
 
 const INITIATIVE: Readonly<Record<AutonomyMode, string>> = {
   autonomous:
@@ -60,9 +61,15 @@ function instructions(folders: readonly string[]): string[] {
     // A link that leaves the project could send any file on the machine to the provider.
     if (!existsSync(path) || !statSync(path).isFile() || relative(root, realpathSync(path)).startsWith(`..${sep}`))
       continue;
-    const text = clip(decodeText(readFileSync(path)).trim(), MAX_INSTRUCTION_BYTES);
+    const text = instructionsIn(path);
     if (text && !found.has(text))
       found.set(text, `The project's instructions, from ${relative(root, path)}:\n\n${text}`);
   }
   return [...found.values()];
+}
+
+function instructionsIn(path: string): string {
+  if (statSync(path).size > MAX_FILE_BYTES)
+    return "[Left out, since the file is over 1 MiB. Read what you need of it.]";
+  return clip(decodeText(readFileSync(path)).trim(), MAX_INSTRUCTION_BYTES);
 }

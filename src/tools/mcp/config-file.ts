@@ -1,14 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { checkOptions, rule } from "../../core/check-options.js";
-import { decodeSaved } from "../../core/decode-saved.js";
 import type { Environment } from "../../core/environment.js";
 import { ConfigurationError, codeOf, messageOf } from "../../core/errors.js";
+import { readJsonFile } from "../../core/read-json-file.js";
 import { mapStrings } from "../../core/values.js";
 import { foldersUpToRepository } from "../../workspace/folder.js";
 import { checkServer, MCP_RULES, type McpServers } from "./config.js";
 
 const FILE_NAME = ".mcp.json";
+const NO_FILE = 'there is no such file. Check the path, or write one that holds { "mcpServers": { … } }.';
 const FILE_RULES = { mcpServers: MCP_RULES.mcpServers, $schema: rule.string };
 
 /** The servers of a `.mcp.json`. `env` must hold no provider key. */
@@ -16,21 +17,12 @@ export function readMcpConfig(choice: true | string, cwd: string, env: Environme
   const nearby = (foldersUpToRepository(cwd) ?? [cwd]).map((folder) => join(folder, FILE_NAME));
   const file = choice === true ? (nearby.find(existsSync) ?? join(cwd, FILE_NAME)) : resolve(cwd, choice);
   try {
-    const content: unknown = JSON.parse(decodeSaved(readFileSync(file)).text);
+    const content = readJsonFile(file);
     checkOptions("an MCP configuration", content, FILE_RULES, ["mcpServers"]);
     return withVariables((content as { mcpServers: McpServers }).mcpServers, env);
   } catch (error) {
-    throw new ConfigurationError(`${file}: ${reasonFor(error)}`);
+    throw new ConfigurationError(`${file}: ${codeOf(error) === "ENOENT" ? NO_FILE : messageOf(error)}`);
   }
-}
-
-function reasonFor(error: unknown): string {
-  if (codeOf(error) === "ENOENT" || codeOf(error) === "EISDIR")
-    return 'there is no such file. Check the path, or write one that holds { "mcpServers": { … } }.';
-  if (!(error instanceof SyntaxError)) return messageOf(error);
-  // The parser's own message quotes the file, where a token may be.
-  const position = /position \d+/.exec(error.message)?.[0];
-  return `it is not valid${position ? ` at ${position}` : ""}. It must be plain JSON: no comments, and no comma before a closing bracket.`;
 }
 
 /** Servers that were written in a file, with their variables filled in. `env` must hold no provider key. */
