@@ -82,7 +82,7 @@ export function notStreamed(target: Callee, body: string): ModelError {
 }
 
 function impliedStatus(code: unknown, codes: string): number {
-  const stated = asCount(Number(code)) ?? 0;
+  const stated = asCount(code) ?? Number(asText(code));
   if (stated >= 400 && stated < 600) return stated;
   return STATUS_BY_CODE.find(([pattern]) => pattern.test(codes))?.[1] ?? 500;
 }

@@ -15,7 +15,7 @@ export const asRecord = (value: unknown): Fields => (isRecord(value) ? value : N
 export const asList = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : []);
 export const asText = (value: unknown): string => (typeof value === "string" ? value : "");
 export const asCount = (value: unknown): number | undefined =>
-  typeof value === "number" && value >= 0 && Number.isFinite(value) ? value : undefined;
+  typeof value === "number" && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
 
 /** The error that an event inside a 200 reports, as the body of an HTTP error would put it. */
 export function errorIn(event: unknown): string | undefined {

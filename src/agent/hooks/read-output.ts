@@ -37,7 +37,7 @@ export function readPrinted(stdout: string): HookOutput {
   const value = parseJson(text);
   if (isRecord(value) || typeof value === "string" || value === null) return readOutput(value);
   // A verdict with a slip in it, or with log lines around it, must not pass for a remark.
-  if (/^\{|[{,]\s*["']?block["']?\s*:/.test(text))
+  if (/^\{|([{,]\s*|["'])block["']?\s*:/.test(text))
     throw hookError("its output is not valid JSON. Print one JSON object, and send anything else to stderr.");
   return readOutput(text);
 }
