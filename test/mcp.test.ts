@@ -86,6 +86,7 @@ test.each([
   [{ agent: "codex", mcp_servers: { s } }, {}, '"mcp_servers" applies only to the built-in agent'],
   [{ agent: "codex" }, { mcpServers: { s } }, '"mcpServers" applies only to the built-in agent'],
   [{ mcp_servers: { s } }, { mcpServers: { s } }, 'an MCP server "s" already'],
+  [{ mcp_servers: { s } }, {}, 'The MCP server "s" needs unused, which is not on PATH'],
   [{ mcp_servers: { s: { comand: "x" } } }, {}, 'Did you mean "command"?'],
 ])("servers that cannot be honoured are refused (%#)", async (step, given, message) => {
   const { options } = await scripted([]);

@@ -19,6 +19,7 @@ import { checkNotices } from "./connector/notices.js";
 import type { Switchboard } from "./connector/switchboard.js";
 import { fixedInput, type ReviewerInput } from "./reviewer/request.js";
 import type { ReviewerTerms } from "./reviewer/terms.js";
+import { requireMcpPrograms } from "./step-mcp.js";
 import type { Runner } from "./uses-step.js";
 import type { Question } from "./witness.js";
 import { findWorker, workerNames } from "./workers/find-worker.js";
@@ -120,6 +121,7 @@ export class Cast {
         } else if (player?.kind === "builtin") {
           const setup = resolveSetup(player.options);
           await checkSetup(setup);
+          requireMcpPrograms(setup);
           found.secrets.push(...setup.secrets);
           tokens.push(...secretsOf(mcpServersOf(player.options)));
           if (needsPrices) found.unpriced.push(...(await setup.model.unpriced()));
