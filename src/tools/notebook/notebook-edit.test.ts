@@ -1,9 +1,13 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damagedText, damagedValue, runs } from "../../../test/support/damage.js";
 import { tempDir } from "../../../test/support/files.js";
+import { ReadTool } from "../read.js";
 import { editCell } from "./edit-cell.js";
+import { parsePythonJson } from "./json-text.js";
+import { joined } from "./notebook.js";
 import { NotebookEditTool } from "./notebook-edit.js";
 
 const CODE = {
@@ -142,4 +146,40 @@ test("edits side by side are all kept", async () => {
     NotebookEditTool.call({ notebook_path: "n.ipynb", edit_mode: "insert", new_source }, { cwd });
   await Promise.all([..."abcde"].map(insert));
   expect(JSON.parse(readFileSync(join(cwd, "n.ipynb"), "utf8")).cells).toHaveLength(5);
+});
+
+test("a damaged notebook is shown, and is either left as it was or changed in one cell alone", async () => {
+  const cwd = tempDir();
+  const whole = {
+    cells: [
+      { ...CODE, outputs: [{ data: { "text/plain": ["1"] } }, { output_type: "error", traceback: ["t"] }] },
+      NOTE,
+    ],
+    nbformat: 4,
+  };
+  const texts = fc.oneof(
+    damagedText([saved([CODE, NOTE])], [...'[]{}",:\\ \n', "NaN", '"outputs": 1,', '"source": "s",']),
+    damagedValue([whole]).map((value) => JSON.stringify(value)),
+  );
+  const edits = fc.constantFrom({ new_source: "new" }, { new_source: "new", cell_type: "raw" });
+  await fc.assert(
+    fc.asyncProperty(texts, edits, async (text, change) => {
+      writeFileSync(join(cwd, "n.ipynb"), text);
+      const shown = await ReadTool.call({ file_path: "n.ipynb" }, { cwd });
+      const { content, is_error } = await NotebookEditTool.call(
+        { notebook_path: "n.ipynb", cell_number: 0, ...change },
+        { cwd },
+      );
+      expect(shown.content + content).not.toMatch(/not a function|not iterable|Cannot (read|convert)/);
+      const after = readFileSync(join(cwd, "n.ipynb"), "utf8");
+      if (is_error) return void expect(after).toBe(text);
+      const [old, { cells, ...rest }] = [text, after].map(parsePythonJson);
+      expect({ ...rest, cells: cells.slice(1) }).toEqual({ ...old, cells: old.cells.slice(1) });
+      expect([joined(cells[0].source), cells[0].outputs ?? []]).toEqual([
+        "new",
+        old.cells[0].cell_type === "code" ? [] : expect.anything(),
+      ]);
+    }),
+    runs(150),
+  );
 });
