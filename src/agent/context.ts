@@ -2,7 +2,7 @@ import type { Budget } from "../core/budget.js";
 import type { GateKeeper } from "../core/ports.js";
 import type { ToolContext } from "../tools/tool.js";
 import type { AgentEvent, Emit } from "./events.js";
-import type { HookInput } from "./hooks/hooks.js";
+import type { HookInput, HookVerdict } from "./hooks/hooks.js";
 import type { Inbox } from "./inbox.js";
 import type { Jobs } from "./jobs/jobs.js";
 import type { PermissionMode } from "./permissions.js";
@@ -11,12 +11,6 @@ import type { Setup } from "./setup.js";
 import type { OutputReader } from "./structured-output.js";
 import type { Crew } from "./subagents/crew.js";
 import type { Toolbox } from "./toolbox/toolbox.js";
-
-export interface HookVerdict {
-  /** The reason, if a guarding hook blocked. */
-  readonly blocked: string | undefined;
-  readonly messages: readonly string[];
-}
 
 /** What the parts of the loop share while one query runs. */
 export interface QueryContext {
@@ -48,7 +42,7 @@ export interface QueryContext {
   readonly permissionModes: () => PermissionMode[];
   readonly emit: Emit<AgentEvent>;
   /** Runs the hooks of an event, if there are any. Never throws. */
-  readonly fire: (input: Omit<HookInput, "sessionId" | "cwd">) => Promise<HookVerdict>;
+  readonly fire: (input: Omit<HookInput, "sessionId" | "cwd">) => Promise<Pick<HookVerdict, "blocked" | "messages">>;
   /** Tells the caller of something that does not stop the query. The same message is given once. */
   warn: (message: string) => Promise<void>;
 }

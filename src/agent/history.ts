@@ -21,12 +21,6 @@ export function withoutVendorData(message: Message): Message {
 
 const IMAGE_NOTE: TextBlock = { type: "text", text: "[An image was removed here, because the provider refused it.]" };
 
-export function hasImages({ content }: Message): boolean {
-  return content.some(
-    (block) => block.type === "image" || (block.type === "tool_result" && Boolean(block.images?.length)),
-  );
-}
-
 export function withoutImages(message: Message): Message {
   if (message.role === "assistant") return withoutSignedThinking(message);
   const content = message.content.map((block) => {

@@ -1,8 +1,8 @@
-import type { HookVerdict, QueryContext } from "./context.js";
+import type { QueryContext } from "./context.js";
 import type { AgentEvent, Emit } from "./events.js";
 import type { Setup } from "./setup.js";
 
-const NO_HOOKS: HookVerdict = { blocked: undefined, messages: [] };
+const NO_HOOKS: Awaited<ReturnType<QueryContext["fire"]>> = { blocked: undefined, messages: [] };
 
 /** Fires hooks and gives warnings. A hook that fails, or has a notification, becomes a warning. */
 export function notifier(

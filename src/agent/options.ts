@@ -6,6 +6,7 @@ import { NAME_RULE, STORE_RULE, type StoreOptions } from "../store/store-options
 import { LANGUAGE_SERVER_RULES, type LanguageServerOptions } from "../tools/lsp/options.js";
 import { MCP_RULES, type McpOptions } from "../tools/mcp/config.js";
 import type { ToolDefinition } from "../tools/tool.js";
+import { isTool } from "../tools/tool.js";
 import { WEB_RULES, type WebOptions } from "../tools/web/options.js";
 import { SANDBOX_RULE, type SandboxSettings } from "../workspace/sandbox/sandbox.js";
 import { GATE_RULES, type GateOptions } from "./gate-options.js";
@@ -118,9 +119,6 @@ export const SESSION_RULES: Rules<SessionOptions> = {
   sessionId: NAME_RULE,
   persistSession: rule.boolean,
 };
-
-const isTool = (value: unknown): boolean =>
-  isRecord(value) && typeof value.name === "string" && typeof value.call === "function" && isRecord(value.inputSchema);
 
 export const AGENT_RULES: Rules<AgentOptions> = {
   ...MODEL_RULES,

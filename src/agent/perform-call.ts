@@ -4,6 +4,7 @@ import type { ToolUseBlock } from "../core/messages.js";
 import type { Errand } from "../core/ports.js";
 import { suggest } from "../core/suggest.js";
 import { MAX_JSON_DEPTH } from "../core/values.js";
+import { failure } from "../tools/built-in-tool.js";
 import type { ToolDefinition, ToolResult } from "../tools/tool.js";
 import { inputProblems } from "../tools/validate-input.js";
 import { authorise } from "./authorise.js";
@@ -12,7 +13,6 @@ import type { OpenCall, QueryState } from "./session-state.js";
 import { withCallKey } from "./toolbox/agent-tool.js";
 import type { PolicyDecision } from "./trace.js";
 
-const failure = (content: string): ToolResult => ({ content, is_error: true });
 const OUTCOME_UNKNOWN = failure("This call was interrupted, outcome unknown. Check what it did before you repeat it.");
 const INTERRUPTED = failure("Not run: the run was interrupted first.");
 

@@ -1,7 +1,7 @@
+import { hasImages } from "../models/images.js";
 import { ModelError } from "../models/model.js";
 import { compact } from "./compaction.js";
 import type { QueryContext } from "./context.js";
-import { hasImages } from "./history.js";
 
 /** The second compaction keeps none of the recent turns. */
 const MAX_COMPACTIONS = 2;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { resolveTarget } from "../../test/support/wires.js";
 import { vendorError } from "./classify-error.js";
-import { resolveTarget } from "./resolve-model.js";
 
 const KEY = "sk-dummy-0123456789";
 const target = resolveTarget({ baseURL: "https://gateway.test" }, { GATEWORK_API_KEY: KEY });

@@ -5,6 +5,7 @@ import type { ApiType, AssistantMessage, Message, ToolSpec } from "../core/messa
 import type { Usage } from "../core/spend.js";
 import { isRecord } from "../core/values.js";
 import { checkMessages } from "./check-messages.js";
+import { hasImages } from "./images.js";
 import type { Delta, Model, ModelOptions, StopReason } from "./model.js";
 import { MODEL_RULES } from "./options.js";
 import { API_TYPES, resolveModel } from "./resolve-model.js";
@@ -42,14 +43,14 @@ export interface LLMProvider {
   createMessage(params: CreateMessageParams): Promise<CreateMessageResponse>;
 }
 
-const isTool = (tool: unknown): boolean =>
+const isToolSpec = (tool: unknown): boolean =>
   isRecord(tool) && typeof tool.name === "string" && typeof tool.description === "string" && isRecord(tool.inputSchema);
 
 const PARAM_RULES: Rules<CreateMessageParams> = {
   model: rule.text,
   system: rule.string,
   messages: ["an array of one message or more", (value) => Array.isArray(value) && value.length > 0],
-  tools: ["an array of { name, description, inputSchema }", (value) => Array.isArray(value) && value.every(isTool)],
+  tools: ["an array of { name, description, inputSchema }", (value) => Array.isArray(value) && value.every(isToolSpec)],
   maxTokens: rule.count,
   abortSignal: ["an AbortSignal", (value) => value instanceof AbortSignal],
   onDelta: ["a function", (value) => typeof value === "function"],
@@ -94,7 +95,7 @@ export function createProvider(apiType: ApiType, options: ProviderOptions = {}):
     const messages = checkMessages(params.messages).map(withOrigin);
     const model = modelFor(params);
     if (tools.length > 0) model.require("tools");
-    if (messages.some(hasImage)) model.require("images");
+    if (messages.some(hasImages)) model.require("images");
     const prefix = { cacheKey, system, tools };
     const { message, stopReason, spend } = await model.ask({ prefix, messages, signal, onDelta });
     for (const block of message.content) origins.set(block, message.origin);
@@ -104,8 +105,4 @@ export function createProvider(apiType: ApiType, options: ProviderOptions = {}):
   const provider = { apiType, createMessage };
   madeFrom.set(provider, { ...options, apiType });
   return provider;
-}
-
-function hasImage({ content }: Message): boolean {
-  return content.some((block) => block.type === "image" || (block.type === "tool_result" && block.images?.length));
 }

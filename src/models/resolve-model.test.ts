@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { resolveTarget } from "../../test/support/wires.js";
 import { ConfigurationError } from "../core/errors.js";
 import type { ModelOptions } from "./model.js";
 import { APIS } from "./providers.js";
-import { apiTypeOf, originOf, resolveModel, resolveTarget } from "./resolve-model.js";
+import { apiTypeOf, originOf, resolveModel } from "./resolve-model.js";
 
 const MESSAGES = "anthropic-messages";
 const CHAT = "openai-completions";

@@ -2,15 +2,13 @@ import type { Environment } from "../core/environment.js";
 import { CapabilityError, ConfigurationError } from "../core/errors.js";
 import type { ApiType } from "../core/messages.js";
 import { limitIn } from "./call-limit.js";
-import { type Candidate, candidateOf, endpointOf, targetOf } from "./candidate.js";
+import { type Candidate, candidateOf, endpointOf } from "./candidate.js";
 import { capabilitiesOf } from "./catalog.js";
-import { credentialFor } from "./credentials.js";
 import { askInTurn } from "./fall-back.js";
 import type { Capability, Model, ModelChoice, ModelOptions } from "./model.js";
 import { checkModelOptions } from "./options.js";
 import { ratesFor, windowOf } from "./prices.js";
 import { isAtVendor, isSelfHosted, type Route, routeOf } from "./route.js";
-import type { Target } from "./wire.js";
 
 export { API_TYPES } from "./providers.js";
 
@@ -95,13 +93,6 @@ export function checkModelChange(before: ModelOptions | undefined, next: ModelOp
       `${endpointOf(old.route)}. To move between providers, give each key in its own variable, such as ` +
       "ANTHROPIC_API_KEY and OPENAI_API_KEY, or give the prompt its own model, apiKey and headers.",
   );
-}
-
-/** What a wire would be given for the first choice. */
-export function resolveTarget(options: ModelOptions, env: Environment): Target {
-  const route = routeOf(options, env);
-  if (route.apiType === "ai-sdk") throw new ConfigurationError(`${route.id} is served through the AI SDK.`);
-  return targetOf(route, credentialFor(route, options, env), options);
 }
 
 const FIRST_CHOICE_VARIABLES = /^GATEWORK_(MODEL|API_KEY|AUTH_TOKEN|API_TYPE|BASE_URL)$/;

@@ -2,6 +2,7 @@ import type { Environment } from "../core/environment.js";
 import type { ImageBlock, ToolSpec } from "../core/messages.js";
 import type { Spawn } from "../core/ports.js";
 import type { Evidence, QualityGate } from "../core/quality-gates.js";
+import { isRecord } from "../core/values.js";
 import type { StoreOptions } from "../store/store-options.js";
 import type { Sandbox } from "../workspace/sandbox/sandbox.js";
 import type { LanguageServerOptions } from "./lsp/options.js";
@@ -86,3 +87,9 @@ export interface ToolDefinition extends ToolSpec {
 
 /** The most that one result may add to a history. Built-in tools stay under it; the agent cuts any other. */
 export const MAX_RESULT_BYTES = 50_000;
+
+export function isTool(value: unknown): value is ToolDefinition {
+  return (
+    isRecord(value) && typeof value.name === "string" && typeof value.call === "function" && isRecord(value.inputSchema)
+  );
+}

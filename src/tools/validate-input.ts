@@ -102,18 +102,21 @@ function describe(errors: readonly OutputUnit[], schema: JsonSchema, noun: strin
     return !(hasCauseBelow && /(properties|items)$/i.test(keywordLocation) && !/^(min|max|unique)/.test(keyword));
   });
   const known = isRecord(schema.properties) ? Object.keys(schema.properties) : [];
+  // A declared property that fails its own schema is reported as undeclared too.
+  const failing = new Set(errors.filter(({ keyword }) => keyword !== "false").flatMap(placesAround));
   const problems = causes.flatMap(({ keyword, instanceLocation, error }) => {
     const path = pathOf(instanceLocation);
     const name = path.join(".");
     if (keyword !== "false") return `${name && `${name}: `}${reword(error)}`;
-    // A declared property that fails its own schema is reported as undeclared too.
-    const isDeclared = errors.some(
-      (other) => other.keyword !== "false" && `${other.instanceLocation}/`.startsWith(`${instanceLocation}/`),
-    );
-    if (isDeclared) return [];
+    if (failing.has(instanceLocation)) return [];
     return path.length === 1 ? `Unknown ${noun} "${name}". ${suggest(name, known)}` : `${name}: Not allowed.`;
   });
   return [...new Set(problems)];
+}
+
+/** The place of an error, and each place that holds it. */
+function placesAround({ instanceLocation }: OutputUnit): string[] {
+  return instanceLocation.split("/").map((_, at, steps) => steps.slice(0, at + 1).join("/"));
 }
 
 function pathOf(pointer: string): string[] {

@@ -1,10 +1,13 @@
+import type { Environment } from "../../src/core/environment.js";
 import type { ApiType, Message } from "../../src/core/messages.js";
 import { wire as anthropic } from "../../src/models/anthropic/wire.js";
+import { candidateOf, targetOf } from "../../src/models/candidate.js";
 import { wire as gemini } from "../../src/models/gemini/wire.js";
-import type { Prefix } from "../../src/models/model.js";
+import type { ModelOptions, Prefix } from "../../src/models/model.js";
 import { wire as chat } from "../../src/models/openai-chat/wire.js";
 import { wire as responses } from "../../src/models/openai-responses/wire.js";
 import { requestBodies } from "../../src/models/request-bodies.js";
+import type { WireRoute } from "../../src/models/route.js";
 import type { Target, Wire } from "../../src/models/wire.js";
 
 export const WIRES: Record<ApiType, Wire> = {
@@ -56,4 +59,10 @@ export function replyOn(apiType: ApiType, ...events: unknown[]) {
 export function turnOn(apiType: ApiType, ...events: unknown[]) {
   const content = replyOn(apiType, ...events)?.content ?? [];
   return { role: "assistant" as const, origin: { apiType, model: MODELS[apiType] }, content };
+}
+
+/** What a wire would be given for these options. */
+export function resolveTarget(options: ModelOptions, env: Environment): Target {
+  const { route, credential } = candidateOf(options, env);
+  return targetOf(route as WireRoute, credential, options);
 }

@@ -1,12 +1,8 @@
 import { checkOptions, oneOf, type Rule, type Rules, rule } from "../../core/check-options.js";
 import { ConfigurationError } from "../../core/errors.js";
 import { listOf } from "../../core/shape-rules.js";
-import { DEFAULT_NAMESPACE } from "../../store/store.js";
-import { NAME_RULE } from "../../store/store-options.js";
-import type { PlaceOptions } from "../options.js";
+import { namespaceOf, type RegistryScope } from "../registry-scope.js";
 import { SKILL_NAME, SKILL_NAME_FORM, type Skill, type SkillDefinition } from "./skill.js";
-
-type Scope = Pick<PlaceOptions, "runtimeNamespace">;
 
 const NAME: Rule = [SKILL_NAME_FORM, (value) => typeof value === "string" && SKILL_NAME.test(value)];
 const FUNCTION: Rule = ["a function", (value) => typeof value === "function"];
@@ -30,7 +26,7 @@ const RULES: Rules<SkillDefinition> = {
 const namespaces = new Map<string, Map<string, Skill>>();
 
 /** Adds a skill for this process, in place of any of its name. Throws `ConfigurationError` for a wrong definition. */
-export function registerSkill(definition: SkillDefinition, options: Scope = {}): void {
+export function registerSkill(definition: SkillDefinition, options: RegistryScope = {}): void {
   const namespace = namespaceOf("registerSkill()", options);
   checkOptions("a skill", definition, RULES, ["name", "description", "getPrompt"]);
   const { name, aliases, allowedTools } = definition;
@@ -60,7 +56,7 @@ export function registerSkill(definition: SkillDefinition, options: Scope = {}):
 }
 
 /** Whether a skill of that name was registered. Bundled skills and those in files stay. */
-export function unregisterSkill(name: string, options: Scope = {}): boolean {
+export function unregisterSkill(name: string, options: RegistryScope = {}): boolean {
   const namespace = namespaceOf("unregisterSkill()", options);
   const wasThere = namespaces.get(namespace)?.delete(name) ?? false;
   if (namespaces.get(namespace)?.size === 0) namespaces.delete(namespace);
@@ -73,9 +69,4 @@ export function registeredSkills(namespace: string): Skill[] {
 
 function namesOf({ name, aliases = [] }: SkillDefinition): string[] {
   return [name, ...aliases];
-}
-
-function namespaceOf(caller: string, options: Scope): string {
-  checkOptions<Scope>(caller, options, { runtimeNamespace: NAME_RULE });
-  return options.runtimeNamespace ?? DEFAULT_NAMESPACE;
 }

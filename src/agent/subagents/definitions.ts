@@ -2,8 +2,8 @@ import { checkOptions, type Rule, type Rules, rule } from "../../core/check-opti
 import { ConfigurationError } from "../../core/errors.js";
 import { suggest } from "../../core/suggest.js";
 import { isRecord } from "../../core/values.js";
-import { DEFAULT_NAMESPACE } from "../../store/store.js";
 import { NAME_RULE } from "../../store/store-options.js";
+import { namespaceOf, type RegistryScope } from "../registry-scope.js";
 
 /** A kind of subagent. */
 export interface AgentDefinition {
@@ -83,25 +83,16 @@ const BUILT_IN: Definitions = {
 
 const registered = new Map<string, Definitions>();
 
-interface RegistryOptions {
-  runtimeNamespace?: string;
-}
-
-function namespaceIn(caller: string, options: RegistryOptions): string {
-  checkOptions<RegistryOptions>(caller, options, { runtimeNamespace: NAME_RULE });
-  return options.runtimeNamespace ?? DEFAULT_NAMESPACE;
-}
-
 /** Offers kinds of subagent to every agent of this process in a namespace, in place of any of the same names. */
-export function registerAgents(agents: Definitions, options: RegistryOptions = {}): void {
+export function registerAgents(agents: Definitions, options: RegistryScope = {}): void {
   checkOptions("registerAgents()", { agents }, { agents: AGENTS_RULE }, ["agents"]);
-  const namespace = namespaceIn("registerAgents()", options);
+  const namespace = namespaceOf("registerAgents()", options);
   registered.set(namespace, { ...registered.get(namespace), ...structuredClone(agents) });
 }
 
 /** Forgets those that were registered in a namespace. */
-export function clearAgents(options: RegistryOptions = {}): void {
-  registered.delete(namespaceIn("clearAgents()", options));
+export function clearAgents(options: RegistryScope = {}): void {
+  registered.delete(namespaceOf("clearAgents()", options));
 }
 
 interface Source {

@@ -3,7 +3,7 @@ import { failure } from "../../tools/built-in-tool.js";
 import type { ToolDefinition } from "../../tools/tool.js";
 import { agentTool } from "./agent-tool.js";
 import { isMcpName } from "./tool-choice.js";
-import { LOADED } from "./toolbox.js";
+import { loadTools } from "./toolbox.js";
 
 const DEFAULT_RESULTS = 5;
 const MAX_RESULTS = 20;
@@ -32,8 +32,7 @@ export const ToolSearchTool: ToolDefinition = agentTool<{ query: string; max_res
     const found = isByName ? named : rank(waiting, query).slice(0, max_results);
     if (found.length === 0) return failure(`No tool matches. These can be loaded: ${listOf(waiting)}.`);
 
-    const fresh = found.map(({ name }) => name).filter((name) => deferred.has(name));
-    await LOADED.write(agent, [...new Set([...(LOADED.read(agent) ?? []), ...fresh])]);
+    await loadTools(agent, ...found.map(({ name }) => name));
     const missing = isByName
       ? asked.filter((each) => !found.some(({ name }) => name.toLowerCase() === each.toLowerCase()))
       : [];

@@ -27,3 +27,10 @@ export function shownTools(agent: QueryContext): ToolSpec[] {
   const loaded = LOADED.read(agent) ?? [];
   return [...tools.values()].filter(({ name }) => !deferred.has(name) || loaded.includes(name)).map(specOf);
 }
+
+/** Shows the model these tools from its next turn on, if they are deferred. */
+export async function loadTools(agent: QueryContext, ...names: string[]): Promise<void> {
+  const loaded = LOADED.read(agent) ?? [];
+  const fresh = names.filter((name) => agent.toolbox.deferred.has(name) && !loaded.includes(name));
+  if (fresh.length > 0) await LOADED.write(agent, [...loaded, ...fresh]);
+}

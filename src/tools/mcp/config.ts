@@ -1,6 +1,7 @@
 import { checkOptions, oneOf, type Rule, type Rules, rule } from "../../core/check-options.js";
 import { isRecord } from "../../core/values.js";
 import type { ToolDefinition } from "../tool.js";
+import { isTool } from "../tool.js";
 
 interface Connected {
   /** With `false`, a server that fails to start is a warning and not the end of the run. Default: `true`. */
@@ -86,9 +87,6 @@ const HTTP_RULES: Rules<McpHttpServerConfig> = {
     (value) => isRecord(value) && Object.entries(value).every(isHeader),
   ],
 };
-
-const isTool = (tool: unknown): boolean =>
-  isRecord(tool) && typeof tool.name === "string" && typeof tool.call === "function" && isRecord(tool.inputSchema);
 
 const BUNDLE_RULES: Rules<Omit<McpSdkServerConfig, "type">> = {
   name: rule.text,

@@ -20,7 +20,7 @@ const PLACEHOLDER = /^\W*(?:tbd|todo|n\/a|none|nothing|later|to be \w+|step \w+|
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 
 function isSaid(text: string): boolean {
-  return /[^\p{ASCII}]/u.test(text) ? /\p{L}/u.test(text) : !PLACEHOLDER.test(text);
+  return /[^\p{ASCII}]/u.test(text) ? /\p{L}/u.test(text) : !PLACEHOLDER.test(text.slice(0, 200));
 }
 
 /** Words are counted by Unicode's rules, since not every script puts spaces between them. */

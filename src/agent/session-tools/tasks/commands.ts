@@ -1,7 +1,7 @@
 import { headline } from "../../../core/text.js";
 import type { Launch } from "../../../tools/background.js";
 import type { QueryContext } from "../../context.js";
-import { loadTools } from "../load-tools.js";
+import { loadTools } from "../../toolbox/toolbox.js";
 import { BackgroundCommand } from "./background-command.js";
 import { runningIn } from "./running.js";
 import { type Task, taskNote, tasksOf } from "./task.js";

@@ -10,7 +10,7 @@ import { findRepository, uncommittedPaths } from "../../../workspace/git/reposit
 import { tryGit } from "../../../workspace/git/run-git.js";
 import { removeWithRecord } from "../../../workspace/git/worktree-record.js";
 import type { QueryContext } from "../../context.js";
-import { loadTools } from "../load-tools.js";
+import { loadTools } from "../../toolbox/toolbox.js";
 import { WORKTREE } from "./state.js";
 
 export async function enterWorktree(agent: QueryContext, name = "session"): Promise<string> {
