@@ -285,3 +285,16 @@ test.each([
   [() => createAgentJob({ prompt: "x" }, { gates: [] }), "does not apply to a subagent"],
   [() => resumeAgentJob("agent_job_0"), 'There is no job "agent_job_0"'],
 ])("a wrong call says what is wrong (%#)", (wrong, message) => expect(wrong()).rejects.toThrow(message));
+
+test("an agent has at most 16 jobs running", async () => {
+  const { options, of } = await conversations({
+    top: [{ calls: Array.from({ length: 17 }, () => background("job")) }, "Started."],
+    job: [FOR_EVER],
+  });
+  const agent = createAgent(options);
+  await agent.prompt("top");
+  const results = of("top").at(-1).toolResults;
+  expect(results[16].content).toContain("16 jobs are running already");
+  await Promise.all(results.slice(0, 16).map((result) => agent.stopTask(idIn(result))));
+  await agent.close();
+});

@@ -1,5 +1,6 @@
 import type { Limit, Shortfall } from "../core/budget.js";
 import { userText } from "../core/messages.js";
+import { count } from "../core/text.js";
 import type { ModelError } from "../models/model.js";
 import type { QueryContext } from "./context.js";
 import type { ResultSubtype } from "./events.js";
@@ -53,7 +54,10 @@ export async function decideNext(context: QueryContext): Promise<Next> {
   const shortfall = budget.shortfall();
   if (shortfall) return { kind: "end", outcome: endingOf(shortfall) };
   if (query.trace.turns.length >= turnLimit(context)) {
-    return end("error_max_turns", `The agent was not finished at its limit of ${turnLimit(context)} turns.`);
+    return end(
+      "error_max_turns",
+      `The agent was not finished at its limit of ${count(turnLimit(context), "turn")}. Raise it with --max-turns, maxTurns or a step's max_turns.`,
+    );
   }
   const nearly = query.wrapUp ? undefined : budget.nearShortfall();
   // With no turn taken there is nothing to wrap up, and what is left may yet be enough.

@@ -54,7 +54,8 @@ async function exchange(
     const { done, value } = await reader.read().catch(failAs("broken"));
     if (done || signal.aborted) return;
     received += value.length;
-    if (received > MAX_RESPONSE_LENGTH) throw new HttpError("broken", "the response does not end");
+    if (received > MAX_RESPONSE_LENGTH)
+      throw new HttpError("broken", `the response is over ${MAX_RESPONSE_LENGTH >> 20} MiB, and does not end`);
     const arrival = read(decoder.decode(value, { stream: true }));
     if (arrival === "done") return;
     note(arrival);

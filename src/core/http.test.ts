@@ -60,6 +60,15 @@ test("endless keep-alives end in a stall", async () => {
   await expect(send(url, { progressTimeoutMs: 80 }, "noise")).rejects.toThrow("only keep-alives");
 });
 
+test("a response that never ends is cut off", async () => {
+  const chunk = Buffer.alloc(1 << 20, "x");
+  const { url } = await loopback((response) => {
+    const pour = () => response.write(chunk, (error) => error || pour());
+    pour();
+  });
+  await expect(send(url, { onResponse: () => () => "progress" })).rejects.toThrow("over 256 MiB");
+});
+
 test("a response that is done but left open does not hold the caller", async () => {
   const { url } = await loopback((response) => response.write("all"));
   expect(await send(url, {}, "done")).toBe("all");

@@ -102,7 +102,8 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
         if (!read || phase === "done" || request.destroyed) return;
         try {
           received += text.length;
-          if (received > MAX_RESPONSE_LENGTH) throw new HttpError("broken", "the response does not end");
+          if (received > MAX_RESPONSE_LENGTH)
+            throw new HttpError("broken", `the response is over ${MAX_RESPONSE_LENGTH >> 20} MiB, and does not end`);
           const arrival = read(text);
           watchdog.note(arrival);
           if (arrival !== "done") return;

@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -69,4 +69,11 @@ test("whatever the endings, a replacement means the same and an identical one ch
     }),
     { numRuns: 500 },
   );
+});
+
+test("a file that is too large is refused, with another way to change it", async () => {
+  const cwd = tempDir({ f: "a" });
+  truncateSync(`${cwd}/f`, 33 << 20);
+  const { content } = await EditTool.call({ file_path: "f", old_string: "a", new_string: "b" }, { cwd });
+  expect(content).toMatch(/over 32 MiB.*sed/);
 });
