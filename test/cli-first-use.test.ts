@@ -60,6 +60,12 @@ test("a review that is not complete says where to look", async () => {
   expect((await cli("logs")).stdout).toContain("It looks fine.");
 });
 
+test("a review with a new finding says how to dismiss it", async () => {
+  const issue = { title: "It subtracts", failureCode: "SEM-LOG/H", filePath: "add.js", lineNumber: 1 };
+  const { cli } = await redRepo([JSON.stringify({ decision: "FAIL", score: 40, issues: [issue] })]);
+  expect((await cli("review")).stderr).toContain("gatework findings dismiss ID --reason");
+});
+
 function helpOf(command: Command): string {
   let text = "";
   command.configureOutput({ writeOut: (part) => (text += part), getOutHelpWidth: () => 80 }).outputHelp();

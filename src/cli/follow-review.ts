@@ -155,6 +155,9 @@ async function reportReview(reviewed: ReviewResult, desk: Desk, flags: ReviewFla
     : desk.track(reviewed, { project }));
   emit(flags, (format) => formatReview(format, result, tracking, tableLooks()));
   if (tracking && "dashboardUrl" in tracking) printNote(`Findings: ${tracking.dashboardUrl}`);
+  const isTable = !flags.json && (flags.format ?? "table") === "table";
+  if (isTable && !flags.preview && tracking?.findings.some(({ state }) => state === "new"))
+    printNote('For a finding that needs no fix: gatework findings dismiss ID --reason "why"');
   const reason = reasonToFail(failOn, result, tracking);
   if (reason) printNote(`gatework: ${reason}`);
   if (result.completeness !== "complete") printNote("`gatework logs` shows what each reviewer did and said.");

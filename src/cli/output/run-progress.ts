@@ -88,7 +88,7 @@ export class RunProgress {
       case "baseline.finished":
         progress.end(
           BASELINE,
-          dim(`  This is how the checks stood before any change (${formatDuration(event.duration_ms)}).`),
+          dim(`  Noted how the checks stand before any change (${formatDuration(event.duration_ms)}).`),
         );
         break;
       case "step.started":

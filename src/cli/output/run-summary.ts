@@ -10,7 +10,7 @@ import { type Colours, paint, plain, terminalWidth } from "./terminal.js";
 
 const MAX_FILES_SHOWN = 20;
 /** A check names its failure first, and a command ends with its result. */
-const [FIRST_LINES, LAST_LINES] = [10, 20];
+const [FIRST_LINES, LAST_LINES] = [20, 20];
 const MAX_LINE_LENGTH = 500;
 
 const MARKS: Readonly<Record<StepStatus | RunStatus, readonly [string, keyof Colours]>> = {

@@ -27,8 +27,11 @@ const COLUMNS: readonly Column<RunSummary>[] = [
           {run.title || run.workflow}
         </a>
         <span class="muted small clip">
-          {run.workflow} in <span title={run.cwd}>{run.cwd.split("/").at(-1) || "/"}</span> ·{" "}
-          <code class="wide">{run.id}</code>
+          {run.workflow}{" "}
+          <span class="wide" title={run.cwd}>
+            in {run.cwd.split("/").at(-1) || "/"}
+          </span>{" "}
+          · <code class="wide">{run.id}</code>
           <span class="narrow">
             <When at={run.started_at} />
           </span>
