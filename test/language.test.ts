@@ -174,6 +174,11 @@ describe("sub-workflows", () => {
     ],
     ["a cycle", { "w0.yaml": "steps: [{ id: a, uses: w0.yaml }]" }, /cycle/],
     ["nesting past 16", chain(17), /more than 16 deep/],
+    [
+      "a 251st use",
+      { "w0.yaml": `steps: [${Array.from({ length: 251 }, (_, n) => `{ id: s${n}, uses: check }`)}]` },
+      /more than 250 uses/,
+    ],
     ["an unknown name", { "w0.yaml": "steps: [{ id: a, uses: chekc }]" }, /Did you mean "check"/],
     [
       "a worktree that the caller lacks",

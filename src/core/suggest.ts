@@ -1,3 +1,5 @@
+const MAX_WORD_LENGTH = 200;
+
 /** Edit distance, with a swap of two neighbours counted as one edit. */
 function distance(a: string, b: string): number {
   let older: number[] = [];
@@ -20,6 +22,8 @@ function distance(a: string, b: string): number {
 
 /** The known word that `word` is most likely a slip for, if any is close. */
 export function nearest(word: string, known: Iterable<string>): string | undefined {
+  // A distance costs the square of the length, and nobody types a name this long.
+  if (word.length > MAX_WORD_LENGTH) return undefined;
   let best: string | undefined;
   let limit = Math.min(3, Math.max(1, Math.floor(word.length / 3)));
   for (const candidate of known) {

@@ -68,6 +68,8 @@ test.each([
   ["a no-break space", `name:\u00A0x\n${ONE_STEP}`, /ship.yaml:1:.*no-break space/],
   ["an id that is a mapping", "steps:\n  - id: { toString: 1 }", /ship.yaml:2:.*does nothing/],
   ["10,001 steps", `steps: [${"a,".repeat(10_001)}]`, /ship.yaml:1: "steps" may be 10,000 at most/],
+  ["101 retries", `${ONE_STEP}    retries: 101`, /ship.yaml:4: "retries" must be 100 at most/],
+  ["a timeout of 25 days", `${ONE_STEP}    timeout: 600h`, /ship.yaml:4:.*under 24 days/],
   ["a thousand slips", `steps:\n${"  - { id: a, run: x, needs: b }\n".repeat(1000)}`, /^(ship.*\n){19}ship.*$/],
   ["an empty file", "", /ship.yaml:1: a workflow is a mapping/],
 ])("%s is refused with its file and line", (_, content, message) => {
@@ -110,6 +112,16 @@ test.each([
     new RegExp(String.raw`^workflow\.steps\[0]\.if.*: this ${message}`),
   );
   expect(() => plan(`inputs: { n: { type: array } }\n${ONE_STEP}`, { n: [value] })).toThrow(`input "n" ${message}`);
+});
+
+test("a number in a step's env is kept as it was written", () => {
+  const { workflow } = plan(
+    `${ONE_STEP}    env: { PYTHON: 3.10, MODE: 0644, ID: 1234567890123456789 }\n    retries: 1.0`,
+  );
+  expect(workflow.steps[0]).toMatchObject({
+    env: { PYTHON: "3.10", MODE: "0644", ID: "1234567890123456789" },
+    retries: 1,
+  });
 });
 
 test("an input may be named like something that every object has", () => {

@@ -23,6 +23,9 @@ export interface LoadedDefinition extends Definition {
   readonly warnings: readonly string[];
 }
 
+/** A step's variables and a sub-team's inputs are text, so a version such as 3.10 must not become 3.1. */
+const TEXT_FIELDS = /^(steps\.\d+\.env|(workflow\.)?(phases|support)\.\d+\.(team_)?inputs)\.[^.]+$/;
+
 /** Reads a workflow that is given by name, by path or as an object. It is checked later, when it is planned. */
 export function loadWorkflow(workflow: string | Workflow, places: SearchPlaces): LoadedDefinition {
   if (typeof workflow !== "string") {
@@ -41,7 +44,14 @@ export function loadWorkflow(workflow: string | Workflow, places: SearchPlaces):
   }
   const file = findWorkflow(workflow, places);
   const { text, label, sha256, warnings } = readTextFile(file, places.cwd);
-  const written = { ...readYaml(text, label), name: parse(file).name, sha256, file, dir: dirname(file), warnings };
+  const written = {
+    ...readYaml(text, label, TEXT_FIELDS),
+    name: parse(file).name,
+    sha256,
+    file,
+    dir: dirname(file),
+    warnings,
+  };
   if (isReviewDefinition(written.value))
     throw new DefinitionError([
       `${written.locate([])}: this defines a review, not steps to run. Use: gatework review --agent ${label}`,

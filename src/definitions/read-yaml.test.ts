@@ -29,6 +29,7 @@ test.each([
   ["nesting through aliases", `a0: &a0 x\n${lines(200, (n) => `a${n + 1}: &a${n + 1} [*a${n}]`)}`, /100 levels/],
   ["a million stray brackets", "]".repeat(1_000_000), /a.yaml:1: Unexpected/],
   ["a misspelt alias", "a: &shared 1\nb: *shard", /a.yaml:2:.*Did you mean "shared"\?/],
+  ["a misspelt alias of great length", `a: &${"a".repeat(99_000)} 1\nb: *${"b".repeat(99_000)}`, /no anchor/],
   ["a merge of text", "a:\n  <<: x", /a.yaml:2:.*takes a mapping/],
   ["a key that schemas would drop", "env:\n  __proto__: x", /a.yaml:2: a key cannot be "__proto__"/],
   ["an id too long for a number", "a: 1\nb: 1234567890123456789", /a.yaml:2:.*Put quotes round it/],

@@ -26,8 +26,11 @@ const PASTING_FAULTS: readonly (readonly [RegExp, string])[] = [
 /** Duplicate keys are found by `plainValue`. Tags such as !!binary and !!set would give values that are not JSON. */
 const OPTIONS = { schema: "core", merge: true, uniqueKeys: false, resolveKnownTags: false } as const;
 
-/** Parses YAML 1.2, strictly. `label` is the file's name in messages. */
-export function readYaml(text: string, label: string): YamlFile {
+/**
+ * Parses YAML 1.2, strictly. `label` is the file's name in messages. A number whose place, such as `steps.0.env.A`,
+ * matches `textFields` stays text as it was written.
+ */
+export function readYaml(text: string, label: string, textFields?: RegExp): YamlFile {
   const lines = new LineCounter();
   const at = (offset: number): string => `${label}:${Math.max(1, lines.linePos(offset).line)}`;
   const refuse: Refuse = (offset, message) => {
@@ -50,7 +53,7 @@ export function readYaml(text: string, label: string): YamlFile {
 
   const root = document?.contents;
   return {
-    value: plainValue(root, (node, message) => refuse(offsetOf(node) ?? 0, message)),
+    value: plainValue(root, (node, message) => refuse(offsetOf(node) ?? 0, message), textFields),
     locate: (place) => at(offsetAt(root, place)),
   };
 }

@@ -18,10 +18,15 @@ interface Measured {
  * The plain value of a YAML node, in one pass. The library's own conversion searches the document for each alias and
  * the mapping for each key, and guards against explosions by a count that also refuses honest reuse.
  */
-export function plainValue(root: unknown, refuse: (node: unknown, message: string) => never): unknown {
+export function plainValue(
+  root: unknown,
+  refuse: (node: unknown, message: string) => never,
+  textFields?: RegExp,
+): unknown {
   /** An anchor has no value while its own node is being read. */
   const anchors = new Map<string, Measured | undefined>();
   let repeatedBytes = 0;
+  const place: unknown[] = [];
 
   function read(node: unknown): Measured {
     if (isAlias(node)) return repeat(node, node.source);
@@ -33,17 +38,31 @@ export function plainValue(root: unknown, refuse: (node: unknown, message: strin
     return measured;
   }
 
+  function readAt(key: unknown, node: unknown): Measured {
+    place.push(key);
+    const measured = read(node);
+    place.pop();
+    return measured;
+  }
+
+  function readScalar(node: Scalar): unknown {
+    if (typeof node.value !== "number") return node.value;
+    if (textFields?.test(place.map(String).join("."))) return node.source;
+    return isSpoilt(node.value, node.source)
+      ? refuse(node, "this cannot be kept exactly as a number. Put quotes round it.")
+      : node.value;
+  }
+
   function readContent(node: unknown): Measured {
     if (isMap(node)) return readMap(node);
     if (isSeq(node)) {
-      const items = node.items.map(read);
+      const items = node.items.map((item, index) => readAt(index, item));
       return holding(
         items,
         items.map(({ value }) => value),
       );
     }
-    const value = isScalar(node) ? node.value : null;
-    if (isScalar(node) && isSpoilt(node)) refuse(node, "this cannot be kept exactly as a number. Put quotes round it.");
+    const value = isScalar(node) ? readScalar(node) : null;
     return { value, bytes: BYTES_PER_VALUE + (typeof value === "string" ? value.length : 0), depth: 0 };
   }
 
@@ -69,7 +88,7 @@ export function plainValue(root: unknown, refuse: (node: unknown, message: strin
       }
       // Schemas drop this key without a word.
       if (key.value === "__proto__") refuse(key, 'a key cannot be "__proto__". Rename it.');
-      const [name, entry] = [read(key), read(value)];
+      const [name, entry] = [read(key), readAt(key.value, value)];
       parts.push(name, entry);
       if (isMerge) {
         for (const source of [entry.value].flat()) {
@@ -89,8 +108,8 @@ export function plainValue(root: unknown, refuse: (node: unknown, message: strin
 }
 
 /** A long id loses its last digits, and a commit such as 1234e567 is infinite, which JSON turns into null. */
-function isSpoilt({ value, source = "" }: Scalar): boolean {
-  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
+function isSpoilt(value: number, source = ""): boolean {
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
   return !Number.isFinite(value) || (!/^[-+]?[\d.]+[eE]/.test(source) && source !== String(value));
 }
 

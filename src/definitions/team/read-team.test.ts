@@ -177,12 +177,12 @@ test("the newer dialect has its phases at the top, braces round an input, a time
 inputs: [{ name: n }]
 phases:
   - { name: a, agent: exec, timeout: 10m, commands: [{ name: a, run: "make {{inputs.n}}" }] }
-  - { name: b, type: team, team: inner, team_inputs: { m: "{{ inputs.n }}" } }
+  - { name: b, type: team, team: inner, team_inputs: { m: "{{ inputs.n }}", v: 1.10 } }
 `;
   const load = (yml: string) => loadTeam({ "team.yml": yml, "inner/team.yml": "" });
   expect(load(text).value).toHaveProperty("steps", [
     { id: "a", timeout: "10m", run: [{ name: "a", run: "make ${{ inputs.n }}", optional: true, timeout: "10m" }] },
-    { id: "b", uses: "./inner", with: { m: "${{ inputs.n }}" } },
+    { id: "b", uses: "./inner", with: { m: "${{ inputs.n }}", v: "1.10" } },
   ]);
   expect(load(text).locate(["steps", 1])).toBe("team.yml:5");
   expect(() => load(text.replace("{{inputs.n}}", "{{inputs.x}}"))).toThrow(/team.yml:4:.*not among the team's inputs/);

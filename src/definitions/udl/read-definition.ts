@@ -4,9 +4,9 @@ import { isRecord } from "../../core/values.js";
 import { DEFINITION_TYPES, type DefinitionType, type ReadDefinition } from "../../review/definition.js";
 import { readYaml, type YamlFile } from "../read-yaml.js";
 import { readAgent } from "./agent/read-agent.js";
-import { Report } from "./common.js";
 import { readFlow } from "./flows/read-flow.js";
 import { yamlHash } from "./hash.js";
+import { Report } from "./report.js";
 
 export { isReviewDefinition } from "./is-review-definition.js";
 

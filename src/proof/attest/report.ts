@@ -4,7 +4,7 @@ import type { ProofStatus } from "../../workflow/run-events.js";
 import type { CheckRecord, GateEvidence, GateVerdict, RunFacts } from "../evidence.js";
 import { codeSpan, withoutLocalPaths } from "./markdown-text.js";
 import { proofStatus, reviewReasons, STATUS_MEANINGS } from "./proof-status.js";
-import { describeCheck, describeCounts } from "./statement.js";
+import { describeCheck, describeCounts, describeExit } from "./statement.js";
 
 /** Every string that is not our own wording goes through this. */
 type Quote = (text: string) => string;
@@ -115,8 +115,7 @@ function checkLine(check: CheckRecord, quote: Quote): string {
   const line = `${quote(check.command)}: ${describeCheck(check)}`;
   if (!check.baseline) return line;
   const { tests, exit_code } = check.baseline;
-  const ending = exit_code === null ? "stopped" : `exit ${exit_code}`;
-  return `${line} (on the base: ${tests ? describeCounts(tests) : ending})`;
+  return `${line} (on the base: ${tests ? describeCounts(tests) : describeExit(exit_code)})`;
 }
 
 function changesSection({ changes }: RunFacts, quote: Quote): string[] {

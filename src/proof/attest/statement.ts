@@ -69,9 +69,10 @@ export function describeCounts({ passed, failed, skipped }: TestCounts): string 
   return `${passed} passed, ${failed} failed, ${skipped} skipped`;
 }
 
+export const describeExit = (code: number | null): string => (code === null ? "stopped" : `exit ${code}`);
+
 export function describeCheck({ exit_code, tests }: CheckRecord): string {
-  const ending = exit_code === null ? "stopped" : `exit ${exit_code}`;
-  return `${ending}, ${tests ? describeCounts(tests) : "judged by exit code"}`;
+  return `${describeExit(exit_code)}, ${tests ? describeCounts(tests) : "judged by exit code"}`;
 }
 
 function qualityGateOf({ id, status, error, evidence }: GateVerdict): QualityGate {

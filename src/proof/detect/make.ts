@@ -1,7 +1,7 @@
 import type { Project } from "./project.js";
 
 /** In the order that make looks for them. */
-const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
 /** The targets of a rule, as opposed to a recipe, a comment or an assignment such as `test := 1`. */
 const RULE = /^([^\t\n#:=][^\n#:=]*):(?!:{0,2}=)/gm;

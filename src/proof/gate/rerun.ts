@@ -1,4 +1,6 @@
 import type { Activity } from "../../core/activity.js";
+import { Deadline } from "../../core/deadline.js";
+import { formatDuration } from "../../core/duration.js";
 import { childEnvironment, type Environment } from "../../core/environment.js";
 import { hashOf } from "../../core/hash.js";
 import type { Repository } from "../../workspace/git/repository.js";
@@ -15,8 +17,12 @@ export interface Rerun {
   readonly home: string;
   readonly env: Environment;
   readonly signal: AbortSignal;
+  readonly timeoutMs?: number;
   report(activity: Activity): void;
 }
+
+/** As long as a step has by default. */
+const TIMEOUT_MS = 60 * 60_000;
 
 /** Repeats a gate's deciding run, sandboxed if that one was and this machine can. As many tests must pass as then. */
 export async function rerunGate({
@@ -26,6 +32,7 @@ export async function rerunGate({
   home,
   env: fullEnv,
   signal,
+  timeoutMs = TIMEOUT_MS,
   report,
 }: Rerun): Promise<{ passed: boolean; summary: string }> {
   const { definition, tree, commit } = evidence;
@@ -41,8 +48,22 @@ export async function rerunGate({
     env,
     sandbox,
   });
-  const watcher = { env, signal, report, saveLog: async (text: string): Promise<string> => hashOf(text) };
-  const trial = await bench.try({ tree, commit: commit ?? undefined }, watcher).finally(() => bench.close());
+  const deadline = new Deadline(signal, timeoutMs);
+  const watcher = {
+    env,
+    signal: deadline.signal,
+    report,
+    saveLog: async (text: string): Promise<string> => hashOf(text),
+  };
+  const trial = await bench.try({ tree, commit: commit ?? undefined }, watcher).finally(() => {
+    deadline.dispose();
+    return bench.close();
+  });
+  if (deadline.hasExpired)
+    return {
+      passed: false,
+      summary: `It was stopped at the time limit of ${formatDuration(timeoutMs)}. Run its commands yourself.`,
+    };
 
   const { failure } = compareTrials(trial, undefined);
   if (failure) return { passed: false, summary: `${failure.summary}\n${failure.details}`.trim() };

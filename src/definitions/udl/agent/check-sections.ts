@@ -1,7 +1,7 @@
 import { nearest, suggest } from "../../../core/suggest.js";
 import { isRecord } from "../../../core/values.js";
 import type { AgentType } from "../../../review/definition.js";
-import type { Report } from "../common.js";
+import type { Report } from "../report.js";
 import { isBlank } from "./prose.js";
 import { agentInterfaceSchema, agentSchema, defaultsSchema, type ReviewerDefinition } from "./schema.js";
 

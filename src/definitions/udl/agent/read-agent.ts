@@ -1,8 +1,8 @@
 import { suggest } from "../../../core/suggest.js";
 import type { ReadDefinition, Reviewer } from "../../../review/definition.js";
 import type { YamlFile } from "../../read-yaml.js";
-import type { Report } from "../common.js";
 import { textHash } from "../hash.js";
+import type { Report } from "../report.js";
 import { checkSections, warnOfUnused } from "./check-sections.js";
 import { composePrompt } from "./prompt.js";
 import { rubricOf } from "./rubric.js";

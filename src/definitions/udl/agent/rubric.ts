@@ -2,7 +2,7 @@ import { nearest } from "../../../core/suggest.js";
 import { classifyDecision } from "../../../review/decisions.js";
 import type { AgentType, Rubric, RubricCategory, Vocabulary } from "../../../review/definition.js";
 import type { Place } from "../../../workflow/problems.js";
-import type { Report } from "../common.js";
+import type { Report } from "../report.js";
 import type { ReviewerDefinition } from "./schema.js";
 import { thresholdsOf } from "./thresholds.js";
 

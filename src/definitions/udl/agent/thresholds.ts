@@ -1,6 +1,6 @@
 import { suggest } from "../../../core/suggest.js";
 import type { Thresholds, Vocabulary } from "../../../review/definition.js";
-import type { Report } from "../common.js";
+import type { Report } from "../report.js";
 import type { ReviewerDefinition } from "./schema.js";
 
 type Decisions = NonNullable<ReviewerDefinition["decisions"]>;

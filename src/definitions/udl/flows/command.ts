@@ -4,7 +4,8 @@ import type { Reference } from "../../../review/definition.js";
 import { parseCheckCommand, withTarget } from "../../../review/flows/check-command.js";
 import { CHECK_KINDS, type Check } from "../../../review/flows/flow.js";
 import type { Place } from "../../../workflow/problems.js";
-import { interfaceSchema, type Report, score, textSchema } from "../common.js";
+import { interfaceSchema, score, textSchema } from "../common.js";
+import type { Report } from "../report.js";
 import { aggregationShape, checkWeights, fields, milliseconds, nonEmpty, ref } from "./schema-parts.js";
 
 const check = fields({

@@ -92,3 +92,8 @@ test("the bundled flows load cleanly, and name only bundled reviewers", () => {
     for (const { ref } of references) expect(agents).toContain(ref.replace("@^1.0.0", ".agent.yaml"));
   }
 });
+
+test("a list of over 250 entries is refused, and so is a reference that would be taken for a path", () => {
+  expect(workflow({ commands: Array(251).fill("a") })).toThrow('"commands" may be 250 at most');
+  expect(command({ agents: ["a@1/../../b"] })).toThrow("must be a name, or name@version");
+});

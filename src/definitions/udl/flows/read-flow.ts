@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { DefinitionInterface, DefinitionType, ReadDefinition, Reference } from "../../../review/definition.js";
 import type { YamlFile } from "../../read-yaml.js";
-import { Report } from "../common.js";
+import { Report } from "../report.js";
 import { checkCommand, commandSchema } from "./command.js";
 import { checkPipeline, pipelineSchema } from "./pipeline.js";
 import { reportOtherKeys } from "./schema-parts.js";

@@ -4,7 +4,8 @@ import { nearest } from "../../../core/suggest.js";
 import { isRecord, ownValue } from "../../../core/values.js";
 import { AGGREGATIONS, GATE_AGGREGATES } from "../../../review/flows/flow.js";
 import type { Place } from "../../../workflow/problems.js";
-import { type Report, score, textSchema } from "../common.js";
+import { score, textSchema } from "../common.js";
+import type { Report } from "../report.js";
 
 /** Fields of the format that are not supported, each with a sentence for the author. */
 interface Unsupported {

@@ -3,7 +3,7 @@ import { suggest } from "../../../core/suggest.js";
 import type { Reference } from "../../../review/definition.js";
 import type { Condition } from "../../../review/flows/condition.js";
 import type { Place } from "../../../workflow/problems.js";
-import type { Report } from "../common.js";
+import type { Report } from "../report.js";
 import { type Earlier, parseCondition } from "./parse-condition.js";
 
 /** What phases and stages have in common. */

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { classifyDecision } from "../../../review/decisions.js";
 import type { Reference } from "../../../review/definition.js";
 import { findCycle } from "../../../workflow/find-cycle.js";
-import { interfaceSchema, type Report, score, textSchema } from "../common.js";
+import { interfaceSchema, score, textSchema } from "../common.js";
+import type { Report } from "../report.js";
 import type { Earlier } from "./parse-condition.js";
 import {
   aggregationShape,

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isRecord, parseJson } from "../../../core/values.js";
+import { MAKEFILES } from "../../detect/make.js";
 import { isWithin, type Tree } from "../comparison.js";
 import { inTime } from "../in-time.js";
 import { matcher } from "../patterns.js";
@@ -24,7 +25,6 @@ const LOADS =
 const TAKES_FOLDER = /^(--prefix|-C|--dir(ectory)?|--cwd)$/;
 const TAKES_MEMBER = /^(--workspace|--filter|-w|-F|workspace)$/;
 const ALL_MEMBERS = /^(--workspaces|-ws|-r|--recursive|workspaces|--filter=.*|--workspace=.*)$/;
-const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 export const INSTALL_SCRIPTS = [
   "preinstall",
   "install",
