@@ -30,7 +30,7 @@ export interface PlanTree {
 
 const MAX_NESTING = 16;
 /** A few files that each use the next several times would otherwise multiply without end. */
-const MAX_USES = 250;
+export const MAX_USES = 250;
 
 /** Loads and checks a workflow, and all the workflows that it uses. */
 export function planTree(workflow: string | Workflow, given: GivenInputs, planning: Planning): PlanTree {

@@ -51,6 +51,13 @@ test.each([
   expect([statuses(result), result.decision]).toEqual([expected, decision]);
 });
 
+test("more than 250 parts are refused before any runs", async () => {
+  const { run, requests } = await flowRig();
+  const stages = Array.from({ length: 126 }, (_, index) => shell(`s${index}`, "true"));
+  await expect(run("pipeline", { stages: [stage("first", "a-100"), ...stages] })).rejects.toThrow(/250 parts/);
+  expect(requests).toEqual([]);
+});
+
 test("shell steps run in the target, with retries, time limits and no key", async () => {
   const { run, target } = await flowRig();
   const steps = [

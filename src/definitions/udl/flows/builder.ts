@@ -1,6 +1,8 @@
+import { DefinitionError } from "../../../core/errors.js";
 import type { Reviewer, Thresholds } from "../../../review/definition.js";
 import type { Workflow } from "../../../workflow/schema.js";
 import type { WrittenStep } from "../../../workflow/step-schemas.js";
+import { MAX_USES } from "../../plan-tree.js";
 
 /** What the caller asks of every reviewer. Each outranks what a definition says. */
 export interface Wishes {
@@ -34,7 +36,12 @@ export class Builder {
 
   /** `max_parallel` is of these steps alone, since only the outermost workflow's counts inner steps. */
   workflow(steps: readonly WrittenStep[], maxParallel = steps.length): Use {
-    const name = `review-part-${Object.keys(this.workflows).length + 1}`;
+    const part = Object.keys(this.workflows).length + 1;
+    if (part > MAX_USES)
+      throw new DefinitionError([
+        `This review has more than ${MAX_USES} parts (commands, workflows, phases and stages). Split it into several.`,
+      ]);
+    const name = `review-part-${part}`;
     const inputs = { given: { type: "array" }, runs: { type: "array" } } as const;
     this.workflows[name] = { name, inputs, max_parallel: maxParallel, steps };
     return { uses: name, with: { given: "${{ inputs.given }}" } };
