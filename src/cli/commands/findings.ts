@@ -23,7 +23,7 @@ Examples:
   gatework findings history --limit 5
   gatework findings dismiss 3f9a1c --reason "The input is a constant"
   gatework findings reopen 3f9a1c
-  gatework findings submit review_01jb2    # one that was not tracked`;
+  gatework findings submit review_3f9a1    # one that was not tracked`;
 
 /** One command and not a group, since a group without a subcommand is an error. */
 export function addFindings(program: Command): void {
