@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeProof } from "../src/proof/attest/write-proof.js";
@@ -96,6 +96,12 @@ test("a proof made outside git is bound to no tree, and cannot be repeated", asy
   const { path, verify } = await proven(() => factsOf({ tree: null }));
   expect(await verify(path)).toMatchObject({ code: 0, stdout: saying("bound to no tree") });
   expect(await verify(path, "--rerun")).toMatchObject({ code: 1, stdout: saying("cannot be repeated") });
+});
+
+test("a file of over 64 MB is not read", async () => {
+  const { path, verify } = await proven();
+  truncateSync(path, 65 << 20);
+  expect(await verify(path)).toMatchObject({ code: 2, stderr: saying("over 64 MB") });
 });
 
 test("a failed run's proof is authentic, and is no pass", async () => {

@@ -120,6 +120,14 @@ test("a value from an expression is checked when it comes", async () => {
   expect(received).toEqual([]);
 });
 
+test("a file of over 16 MB is not sent as text", async () => {
+  const { env, notes } = await board();
+  const cwd = tempDir({ "huge.md": "x".repeat(17 << 20) });
+  const report = await run(env, [{ id: "x", uses: "board.note", with: { file: "huge.md" } }], { cwd });
+  expect(report.errors[0]).toContain("over 16 MB");
+  expect(notes).toEqual([]);
+});
+
 test.each([
   ["link", /leads outside the workspace/],
   [".git/config", /part of .git/],

@@ -236,6 +236,13 @@ describe("steps in their own worktrees", () => {
 });
 
 describe("prompt steps", () => {
+  test("fail if the answer does not fit the schema in three tries", async () => {
+    const { options, requests } = await scripted(["{}", "{}", "{}", '{"ok": true}']);
+    const steps = [{ id: "ask", prompt: "Judge.", output_schema: { type: "object", required: ["ok"] } }];
+    const report = await runWorkflow({ ...options, workflow: { steps } });
+    expect([report.status, requests.length]).toEqual(["failed", 3]);
+  });
+
   test("take agent options, the run's message and a schema", async () => {
     const { options, requests } = await scripted(["Not JSON.", '{"ok": true}']);
     const ask = {

@@ -39,6 +39,7 @@ test.each([
   ["a failure in the middle of a script", { run: "false\necho fine" }, "exited with code 1"],
   ["a failure in a pipeline", { run: "false | cat" }, "exited with code 1"],
   ["output that is not JSON", { run: 'echo oops > "$GATEWORK_OUTPUT"' }, "one JSON value"],
+  ["data of over 16 MB", { run: 'head -c 17000000 /dev/zero > "$GATEWORK_OUTPUT"' }, "over 16 MB"],
   ["a missing reference", { run: "echo ${{ env.NO_SUCH }}" }, "No such key: NO_SUCH"],
   ["a timeout", { run: "sleep 60", timeout: "100ms" }, "time limit of 100ms"],
   ["a gate whose command is missing", { gate: { run: "no-such-command" } }, "exited with code 127"],
@@ -66,6 +67,19 @@ test("a large output is a blob in the store and still reaches the next step whol
   expect(report.steps.map(({ text }) => text.trim().slice(0, 6))).toEqual(["xxxxxx", "200000"]);
   const stored = await (await sharedStore(placeIn(where.store.dir))).read({ namespace: "default", id: report.id });
   expect(JSON.stringify(stored).length).toBeLessThan(10_000);
+});
+
+test("output of over 16 MB is cut with a warning, and a prompt gets both its ends", async () => {
+  const { options, requests } = await scripted(["Done."]);
+  const steps = [
+    { id: "flood", run: "echo first; head -c 17000000 /dev/zero | tr '\\0' x; echo last" },
+    { id: "read", needs: "flood", prompt: "Answer." },
+  ];
+  const report = await runWorkflow({ ...options, workflow: { name: "w", steps } });
+  expect(byId(report).flood).toMatchObject({ status: "warned", error: expect.stringContaining("over 16 MB") });
+  const asked = JSON.stringify(requests[0].messages);
+  expect(asked.replace(/x{1000,}/g, "X")).toMatch(/first.*bytes left out.*Xlast/);
+  expect(asked.length).toBeLessThan(110_000);
 });
 
 test("a handoff reaches a prompt as data, and a gate's failure returns to the same conversation", async () => {

@@ -57,6 +57,12 @@ test.each<[string, FakeRun, string, string]>([
   expect(await start("cursor", run).work()).toMatchObject({ ending, error: expect.stringContaining(words) });
 });
 
+test("an event of over 32 MiB is dropped with a warning, and those after it are read", async () => {
+  const { work, activities } = start("cursor", { events: [says("y".repeat(33 << 20)), says("Done"), result] });
+  expect(await work()).toMatchObject({ ending: "finished", text: "Done" });
+  expect(activities[0]).toEqual({ kind: "warning", text: "An event of over 32 MiB was dropped." });
+});
+
 test("a key that the CLI repeats is not in the error", async () => {
   const { error } = await start("cursor", { stderr: "Bad key cursor-secret", code: 1 }).work();
   expect(error).toContain("Bad key");

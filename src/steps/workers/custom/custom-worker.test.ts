@@ -91,6 +91,7 @@ test.each([
   ["result({ usage: { cost_usd: -1 } })", "failed", /"cost_usd" must be 0 or more/],
   ["result({}); result({})", "failed", /more than one result/],
   ['send({ type: "session", id: 5 }); result({})', "failed", /"id" is not text/],
+  ['result({ text: "y".repeat(17 << 20) })', "failed", /without a result.*over 16 MiB was dropped/s],
   ['result({ out_of: "quota" })', "out_of_quota", /ran out of quota/],
   ['console.error("y".repeat(1e6) + "end")', "failed", /^.{0,7000}end$/s],
 ])("%s ends as %s", async (code, ending, error) => {
@@ -137,6 +138,10 @@ test("an expression fits any field before the run, and its value is checked in t
   const job = { with: { files: ["${{ item }}"], limit: "${{ inputs.limit }}" } };
   expect(await check(job)).toEqual([]);
   expect((await work(job)).error).toContain('"limit" must be a number');
+});
+
+test("a manifest of over 1 MiB is refused", async () => {
+  await expect(setUp(ECHO, { description: "y".repeat(1 << 20) })).rejects.toThrow("1 MiB at most");
 });
 
 test("an entry with no manifest takes any fields, once it is executable", async () => {
