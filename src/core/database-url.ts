@@ -1,3 +1,5 @@
+import { percentDecoded } from "./percent-decoded.js";
+
 type Variables = Readonly<Record<string, string | undefined>>;
 
 /** Such as "postgres" or "gatework", which are in paths and commands too. Masking those would break a run. */
@@ -6,14 +8,6 @@ const PLAIN_WORD = /^[a-z]{1,15}$/i;
 /** `undefined` selects the embedded store. */
 export function databaseUrl(env: Variables): string | undefined {
   return env.GATEWORK_DATABASE_URL?.trim() || undefined;
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 /** The ways in which the database's password can turn up in text. It reads a malformed URL too. */
@@ -25,5 +19,5 @@ export function databaseSecrets(env: Variables): string[] {
   const password = inParameter ?? inLogin ?? env.PGPASSWORD;
   if (!password) return [];
   const isWord = PLAIN_WORD.test(password) || login?.startsWith(`${password}:`);
-  return [parameter ?? login ?? [], isWord ? [] : [password, decoded(password)]].flat();
+  return [parameter ?? login ?? [], isWord ? [] : [password, percentDecoded(password)]].flat();
 }

@@ -1,3 +1,5 @@
+import { percentDecoded } from "./percent-decoded.js";
+
 const USER_INFO = /^[a-z+]+:\/\/([^/:]*)(?::([^/]*))?@/i;
 /** A longer user name is taken for a token. */
 const MAX_NAME_LENGTH = 19;
@@ -10,7 +12,9 @@ export function withoutCredentials(address: string): string {
 /** As they are meant, with escapes undone. */
 export function credentialsIn(address: string): { readonly user: string; readonly password?: string } | undefined {
   const [, user, password] = USER_INFO.exec(address) ?? [];
-  return user === undefined ? undefined : { user: unescaped(user), password: password && unescaped(password) };
+  return user === undefined
+    ? undefined
+    : { user: percentDecoded(user), password: password && percentDecoded(password) };
 }
 
 /** A password with a bare slash in it reads as a port and a path, and so would be shown as one. */
@@ -26,12 +30,4 @@ export function remoteSecrets(setting = ""): string[] {
   return [password, user.length > MAX_NAME_LENGTH ? user : ""].filter(
     (secret) => !withoutCredentials(address).includes(secret),
   );
-}
-
-function unescaped(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }

@@ -2,6 +2,7 @@ import { BlockList, isIP } from "node:net";
 import type { Environment } from "./environment.js";
 import { ConfigurationError } from "./errors.js";
 import { isLoopback } from "./loopback.js";
+import { percentDecoded } from "./percent-decoded.js";
 
 /** The proxy that the environment names for a URL. Loopback is never proxied: to a proxy it is another machine. */
 export function proxyFor(url: URL, env: Environment): URL | undefined {
@@ -21,19 +22,10 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
       `${variable} is not an http:// or https:// URL, and no other kind of proxy is supported. ` +
         `Write it like http://proxy.example:3128, or add ${url.hostname} to NO_PROXY.`,
     );
-  // A percent sign that starts no escape was meant as itself.
+  // Those who use the login decode it, and would throw at a stray percent sign.
   for (const part of ["username", "password"] as const)
-    if (!isDecodable(proxy[part])) proxy[part] = proxy[part].replaceAll("%", "%25");
+    if (percentDecoded(proxy[part]) === proxy[part]) proxy[part] = proxy[part].replaceAll("%", "%25");
   return proxy;
-}
-
-function isDecodable(text: string): boolean {
-  try {
-    decodeURIComponent(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** An entry is `*`, a domain (which covers its subdomains), an address or a range, with or without a port. */

@@ -9,11 +9,17 @@ const MASK = "[redacted]";
 const TAGS = new Set(["type", "subtype", "role", "status", "phase", "apiType", "stopReason"]);
 const TAG_VALUE = /^[a-z_.-]+$/;
 
+/** A secret in a URL or in JSON is spelt differently. */
+function spellingsOf(secret: string): string[] {
+  const inJson = JSON.stringify(secret).slice(1, -1);
+  // The buffer mends half of a surrogate pair, at which the encoder would throw.
+  const inUrl = encodeURIComponent(Buffer.from(secret).toString());
+  return secret ? [secret, inUrl, inJson, inJson.replaceAll("/", "\\/")] : [];
+}
+
 export function redactor(secrets: readonly string[]): Redact {
-  // Longest first, since one secret may contain another. A key in a URL or in JSON is spelt differently.
-  const forms = [
-    ...new Set(secrets.flatMap((secret) => [secret, encodeURIComponent(secret), secret.replaceAll("/", "\\/")])),
-  ].sort((a, b) => b.length - a.length);
+  // Longest first, since one secret may contain another.
+  const forms = [...new Set(secrets.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
 
   const shortest = forms.at(-1)?.length ?? 0;
 

@@ -38,6 +38,12 @@ test.each([
   await expect(callServer(at(url), { path: "/x", timeoutMs: 200 })).rejects.toMatchObject({ name: "TimeoutError" });
 });
 
+test("an answer that does not end is cut off", async () => {
+  const chunk = Buffer.alloc(8 << 20);
+  const { url } = await loopback((response) => response.on("drain", () => response.write(chunk)).write(chunk));
+  await expect(callServer(at(url), { path: "/x", timeoutMs: 50_000 })).rejects.toThrow("sent over 256 MiB");
+});
+
 test("plain HTTP is warned of once, unless it stays on this machine", async () => {
   const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
   const proxy = await loopback((response) => response.end("{}"));

@@ -94,7 +94,8 @@ export async function readServer(server: ServerAccess, call: ServerCall): Promis
     let size = 0;
     for await (const chunk of response as AsyncIterable<Buffer>) {
       size += chunk.length;
-      if (size > MAX_RESPONSE_LENGTH) throw new SdkApiError(`${subject} sent an answer that does not end.`);
+      if (size > MAX_RESPONSE_LENGTH)
+        throw new SdkApiError(`${subject} sent over ${MAX_RESPONSE_LENGTH >> 20} MiB. Check the address.`);
       chunks.push(chunk);
     }
     const { statusCode = 0 } = response;

@@ -43,13 +43,13 @@ export function otlpSettings(env: Environment): OtlpSettings | undefined {
   if (!(timeoutMs > 0 && timeoutMs < 2 ** 31)) refuse(variable("TIMEOUT"), "Give milliseconds, such as 10000.");
 
   const sampler = value("OTEL_TRACES_SAMPLER").toLowerCase() || "parentbased_always_on";
-  const shares: Record<string, number | undefined> = {
-    always_on: 1,
-    always_off: 0,
-    traceidratio: Number(value("OTEL_TRACES_SAMPLER_ARG") || 1),
-  };
+  const shares = new Map([
+    ["always_on", 1],
+    ["always_off", 0],
+    ["traceidratio", Number(value("OTEL_TRACES_SAMPLER_ARG") || 1)],
+  ]);
   const share =
-    shares[sampler.replace(/^parentbased_/, "")] ??
+    shares.get(sampler.replace(/^parentbased_/, "")) ??
     refuse("OTEL_TRACES_SAMPLER", "Use always_on, always_off or traceidratio, with or without parentbased_.");
   if (!(share >= 0 && share <= 1)) refuse("OTEL_TRACES_SAMPLER_ARG", "Give a number from 0 to 1.");
 
