@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.js";
+import { HeadAndTail } from "../../core/text.js";
 import { fromRaw, type RawPath } from "./raw-path.js";
 import type { Repository } from "./repository.js";
 import { type GitPlace, git, records } from "./run-git.js";
@@ -84,5 +84,7 @@ export async function rawChanges(
 /** A unified diff for people and judges. One over `maxBytes` loses its middle, and says so. */
 export async function diffText(repository: Repository, from: string, to: string, maxBytes: number): Promise<string> {
   const patch = ["-c", "core.quotePath=false", "diff-tree", "-r", "--patch", "-M", "--no-color", ...PLAIN];
-  return clip((await git(repository, [...patch, "--end-of-options", from, to, "--"])).toString(), maxBytes);
+  const kept = new HeadAndTail(maxBytes);
+  await git(repository, [...patch, "--end-of-options", from, to, "--"], { onStdout: (chunk) => kept.add(chunk) });
+  return kept.toString();
 }

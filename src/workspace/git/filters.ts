@@ -1,5 +1,5 @@
 import { GateworkError } from "../../core/errors.js";
-import { type GitPlace, git, records } from "./run-git.js";
+import { type GitPlace, git, records, withConfig } from "./run-git.js";
 
 /** These read a file as data, and run nothing from the folder that they are in. */
 const HARMLESS =
@@ -20,23 +20,14 @@ export async function withoutFilters(place: GitPlace, { storesNothing = false } 
       throw new GateworkError("GIT_ERROR", `The name of the git filter "${name}" is not UTF-8. Remove or rename it.`);
     unsafe.set(name, `${unsafe.get(name) ?? name} ${command}`);
   }
-  const variables = { ...place.variables };
-  // Unlike `-c`, these can carry a name with "=" in it.
-  let count = Number(variables.GIT_CONFIG_COUNT ?? place.env.GIT_CONFIG_COUNT ?? 0);
-  for (const [name, commands] of unsafe) {
-    const settings = {
-      clean: "",
-      smudge: "",
-      process: "",
-      required: String(!storesNothing && ENCRYPTS.test(commands)),
-    };
-    for (const [key, value] of Object.entries(settings)) {
-      variables[`GIT_CONFIG_KEY_${count}`] = `filter.${name}.${key}`;
-      variables[`GIT_CONFIG_VALUE_${count}`] = value;
-      variables.GIT_CONFIG_COUNT = String(++count);
-    }
-  }
-  const safe = { ...place, variables };
+  // Unlike `-c`, this can carry a name with "=" in it.
+  const safe = withConfig(
+    place,
+    [...unsafe].flatMap(([name, commands]) => [
+      ...["clean", "smudge", "process"].map((key) => [`filter.${name}.${key}`, ""] as const),
+      [`filter.${name}.required`, String(!storesNothing && ENCRYPTS.test(commands))] as const,
+    ]),
+  );
   // An older git ignores these variables, and would run the filters.
   if (
     unsafe.size > 0 &&

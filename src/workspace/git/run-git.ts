@@ -1,3 +1,4 @@
+import { Deadline } from "../../core/deadline.js";
 import { childEnvironment, type Environment } from "../../core/environment.js";
 import { GateworkError } from "../../core/errors.js";
 import { runProcess } from "../process.js";
@@ -14,6 +15,8 @@ interface GitOptions {
   readonly input?: Uint8Array;
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
+  /** Takes what git prints, of any length, in place of `stdout`. */
+  readonly onStdout?: (chunk: Buffer) => void;
 }
 
 interface GitResult {
@@ -23,6 +26,8 @@ interface GitResult {
 }
 
 const TIMEOUT_MS = 10 * 60_000;
+/** Just under the longest string that Node can make. */
+const MAX_OUTPUT_BYTES = 500 << 20;
 
 const SETTINGS = [
   "core.hooksPath=/dev/null",
@@ -63,20 +68,34 @@ export function withConfig(place: GitPlace, settings: readonly (readonly [key: s
   return { ...place, variables };
 }
 
-/** Runs git and keeps all of its output. Throws only when git cannot be started. */
+/** Runs git and keeps all of its output. Throws only when git cannot be started, or prints too much to keep. */
 export async function tryGit(place: GitPlace, args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
   const chunks: Buffer[] = [];
+  const stop = new Deadline(options.signal);
+  let bytes = 0;
+  const keep = (chunk: Buffer): void => {
+    bytes += chunk.length;
+    if (bytes > MAX_OUTPUT_BYTES) stop.abort();
+    else chunks.push(chunk);
+  };
+  const { onStdout = keep } = options;
   const { ending, exitCode, killedBy, stderr } = await runProcess("git", [...SETTINGS, ...args], {
     cwd: place.root,
     env: { ...childEnvironment(place.env), ...VARIABLES, ...place.variables },
     input: options.input,
-    signal: options.signal,
+    signal: stop.signal,
     timeoutMs: options.timeoutMs ?? TIMEOUT_MS,
     maxOutputBytes: 8192,
     onOutput: (chunk, stream) => {
-      if (stream === "stdout") chunks.push(chunk);
+      if (stream === "stdout") onStdout(chunk);
     },
-  });
+  }).finally(() => stop.dispose());
+  if (bytes > MAX_OUTPUT_BYTES)
+    throw failure(
+      place,
+      args,
+      `it printed over ${MAX_OUTPUT_BYTES >> 20} MiB. Keep so large a file out of git, or in Git LFS.`,
+    );
   const complaint = ending === "timeout" ? "it took too long" : stderr.trim() || `ended with ${exitCode ?? killedBy}`;
   return { exitCode, stdout: Buffer.concat(chunks), complaint };
 }
@@ -85,8 +104,12 @@ export async function tryGit(place: GitPlace, args: readonly string[], options: 
 export async function git(place: GitPlace, args: readonly string[], options?: GitOptions): Promise<Buffer> {
   const { exitCode, stdout, complaint } = await tryGit(place, args, options);
   if (exitCode === 0) return stdout;
+  throw failure(place, args, complaint);
+}
+
+function failure({ root }: GitPlace, args: readonly string[], reason: string): GateworkError {
   const command = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith("-"));
-  throw new GateworkError("GIT_ERROR", `git ${command} failed in ${place.root}: ${complaint}`);
+  return new GateworkError("GIT_ERROR", `git ${command} failed in ${root}: ${reason}`);
 }
 
 /** The one value that git prints, such as an object id or a folder. */

@@ -71,8 +71,9 @@ export function privateIndex(gitDir: string, scratch: string): () => Access[] {
     const stamp = COPIED.map((name) => statOf(join(gitDir, name))?.ctimeMs).join();
     if (copy?.stamp !== stamp) {
       // A new folder each time: commands may have left links in the old one.
-      copy = { stamp, source: mkdtempSync(join(scratch, "git-")) };
-      for (const name of COPIED) if (names.includes(name)) copyWithTime(join(gitDir, name), join(copy.source, name));
+      const source = mkdtempSync(join(scratch, "git-"));
+      for (const name of COPIED) if (names.includes(name)) copyWithTime(join(gitDir, name), join(source, name));
+      copy = { stamp, source };
     }
     const kept = names.filter((name) => !COPIED.includes(name));
     return [
