@@ -75,7 +75,7 @@ export function eventsQuery(key: JournalKey, { afterSeq = 0, withChildren, limit
     ? "SELECT ? UNION SELECT id FROM journals INDEXED BY journals_by_parent WHERE namespace = ? AND parent = ?"
     : "?";
   return {
-    sql: `SELECT seq, journal, at_ms, body FROM events INDEXED BY events_by_journal
+    sql: `SELECT seq, journal, at_ms, CAST(body AS BLOB) AS bytes FROM events INDEXED BY events_by_journal
       WHERE namespace = ? AND journal IN (${journals}) AND seq > ? ORDER BY seq LIMIT ?`,
     values: [namespace, id, ...(withChildren ? [namespace, id] : []), afterSeq, limit],
   };

@@ -3,6 +3,17 @@ import { isLocked } from "./storage-fault.js";
 
 export type SqlValue = string | number | null | Uint8Array;
 
+/** A blob as it is read: libsql gives an `ArrayBuffer`. */
+export type SqlBytes = Uint8Array | ArrayBuffer;
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+/**
+ * For text that was selected `AS BLOB`, and throws if it is damaged. Given text that is not UTF-8, libsql aborts the
+ * process and node:sqlite quietly changes it.
+ */
+export const textOf = (bytes: SqlBytes): string => UTF8.decode(bytes);
+
 /** A statement that has thrown can be run again, and leaves nothing half done on its connection. */
 export interface Statement {
   /** Returns how many rows changed. */

@@ -20,7 +20,7 @@ import {
   recordOf,
   toColumn,
 } from "./rows.js";
-import type { SqlValue } from "./sqlite-driver.js";
+import { type SqlBytes, type SqlValue, textOf } from "./sqlite-driver.js";
 import { RECOVER } from "./storage-fault.js";
 import {
   type BlobRecord,
@@ -54,6 +54,7 @@ const INSERT_EVENT = `INSERT INTO events (namespace, journal, step, type, at_ms,
   SELECT namespace, id, ?, ?, ?, ?, ? FROM journals WHERE ${BY_LEASE}`;
 const UPDATE_DIGEST = `UPDATE journals SET status = ?, summary = ?, updated_us = ? WHERE ${BY_LEASE}`;
 const CHECK_LEASE = `UPDATE journals SET token = token WHERE ${BY_LEASE}`;
+const DELETE_FENCES = "DELETE FROM fences WHERE namespace = ? AND journal = ?";
 // Some versions of node:sqlite bind empty bytes as NULL.
 const INSERT_BLOB = `INSERT INTO blobs VALUES (?, ?, coalesce(?, x''), ?)
   ON CONFLICT DO UPDATE SET put_ms = max(put_ms, excluded.put_ms)`;
@@ -176,13 +177,15 @@ export class SqliteStore implements Store {
   async remove(key: JournalKey, updatedBefore: number = Number.POSITIVE_INFINITY): Promise<void> {
     this.transaction((connection) => {
       const root = findJournal(connection, key);
+      // A late attempt can raise a fence for a journal that has already gone.
+      if (!root) connection.run(DELETE_FENCES, keyValues(key));
       const family = root ? [root] : [];
       for (const row of family) {
         if (liveOwner(row, Date.now())) throw inUse(row);
         if (row.updated_us >= updatedBefore * 1000) throw usedLately(row);
         const values = [row.namespace, row.id];
         connection.run(`DELETE FROM journals WHERE ${BY_KEY}`, values);
-        connection.run("DELETE FROM fences WHERE namespace = ? AND journal = ?", values);
+        connection.run(DELETE_FENCES, values);
         const deleted = connection.run("DELETE FROM events WHERE namespace = ? AND journal = ?", values);
         this.file.wrote((deleted + 8) * PAGE_BYTES);
         family.push(...connection.all<JournalRow>("SELECT * FROM journals WHERE namespace = ? AND parent = ?", values));
@@ -207,7 +210,9 @@ export class SqliteStore implements Store {
   async read(key: JournalKey, options: EventQuery = {}): Promise<StoredEvent[]> {
     return this.file.read((connection) => {
       const { sql, values } = eventsQuery(key, options);
-      return connection.all<EventRow>(sql, values).map(eventOf);
+      return connection
+        .all<Omit<EventRow, "body"> & { bytes: SqlBytes }>(sql, values)
+        .map(({ seq, journal, at_ms, bytes }) => eventOf({ seq, journal, at_ms, body: textOf(bytes) }));
     });
   }
 
@@ -237,8 +242,7 @@ export class SqliteStore implements Store {
   async getBlob(namespace: string, sha256: string): Promise<Uint8Array | undefined> {
     return this.file.read((connection) => {
       const sql = "SELECT bytes FROM blobs WHERE namespace = ? AND sha256 = ?";
-      const [row] = connection.all<{ bytes: Uint8Array | ArrayBuffer }>(sql, [toColumn(namespace), toColumn(sha256)]);
-      // libsql gives an ArrayBuffer.
+      const [row] = connection.all<{ bytes: SqlBytes }>(sql, [toColumn(namespace), toColumn(sha256)]);
       const bytes = row && new Uint8Array(row.bytes);
       if (bytes && blobName(bytes) !== sha256) throw new StoreError(`The blob ${sha256} is damaged. ${RECOVER}`);
       return bytes;

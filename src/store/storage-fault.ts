@@ -42,7 +42,7 @@ export function isUnwritable(error: unknown): boolean {
 function adviceFor(error: unknown): string | undefined {
   if (error instanceof Error && "syscall" in error) return isDiskFull(error) ? FULL : UNUSABLE;
   // SQLite does not check what is inside a value, so damage there shows only when we parse it.
-  if (error instanceof SyntaxError) return DAMAGED;
+  if (error instanceof SyntaxError || codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA") return DAMAGED;
   return ADVICE[resultCode(error)];
 }
 

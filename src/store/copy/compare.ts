@@ -1,6 +1,7 @@
 import { createHash, hash } from "node:crypto";
 import { entryOf, type MemoryRow } from "../postgres/memories.js";
 import type { EventColumns, EventRow, JournalRow } from "../rows.js";
+import type { SqlBytes } from "../sqlite-driver.js";
 import type { Snapshot } from "./snapshot.js";
 
 /** Runs a statement in the copy's transaction. */
@@ -21,7 +22,7 @@ export type SourceMemory = Keyed & Pick<MemoryRow, "filing" | "body">;
 export interface SourceBlob {
   readonly namespace: string;
   readonly sha256: string;
-  readonly bytes: Uint8Array | ArrayBuffer;
+  readonly bytes: SqlBytes;
   readonly put_ms: number;
 }
 

@@ -1,6 +1,7 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ConfigurationError } from "../../core/errors.js";
+import { checkLog } from "../check-log.js";
 import { Connection } from "../connection.js";
 import { MIGRATIONS, migrate, pragma, usableVersion } from "../migrations.js";
 import { type Driver, loadDriver, type SqlValue } from "../sqlite-driver.js";
@@ -39,7 +40,10 @@ export class Snapshot {
     if (!existsSync(path))
       throw new ConfigurationError(`There is no embedded store at ${path}. Name the folder that has it with --from.`);
     const driver = await loadDriver();
-    return reading(path, () => new Snapshot(driver, path));
+    return reading(path, () => {
+      checkLog(realpathSync(path));
+      return new Snapshot(driver, path);
+    });
   }
 
   get lastSeq(): number {

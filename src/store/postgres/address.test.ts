@@ -8,6 +8,7 @@ import { addressOf } from "./address.js";
 test("an address has no user or password", () => {
   expect(addressOf("postgres://me:p@ss@[::1]:6432/work?sslmode=disable")).toBe("[::1]:6432/work");
   expect(addressOf("postgresql:///work?host=/run/db&password=secret")).toBe("/run/db/work");
+  expect(addressOf("postgresql://me:secret@/work?host=/run/db")).toBe("/run/db/work");
 });
 
 test.each([

@@ -2,7 +2,9 @@ import { ConfigurationError } from "../../core/errors.js";
 
 /** Names the database for people, without the password. Throws `ConfigurationError`, which never quotes the URL. */
 export function addressOf(url: string): string {
-  const parsed = /^postgres(ql)?:\/\//.test(url) && URL.canParse(url) ? new URL(url) : undefined;
+  // A login with no host, which is how a socket is named, is no URL to Node.
+  const whole = /[?&]host=/.test(url) ? url.replace(/^([^/]*\/\/[^/?#]*@)\//, "$1socket/") : url;
+  const parsed = /^postgres(ql)?:\/\//.test(whole) && URL.canParse(whole) ? new URL(whole) : undefined;
   // A bare "/", "?" or "#" in a password ends the host early, and the rest of the password would be shown as the path.
   if (!parsed || parsed.hash || `${parsed.pathname}${parsed.search}`.includes("@")) {
     throw new ConfigurationError(

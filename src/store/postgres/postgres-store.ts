@@ -1,4 +1,5 @@
-import { hash } from "node:crypto";
+import { StoreError } from "../../core/errors.js";
+import { hashOf } from "../../core/hash.js";
 import { fenceColumn, fencedOut } from "../fences.js";
 import type { MemoryEntry, MemoryFilter, MemoryHit, MemorySearch, NewMemory } from "../memory/entry.js";
 import { thisProcess } from "../owner.js";
@@ -36,6 +37,9 @@ import {
 import { Database, fenceArguments } from "./database.js";
 import { findEntries, getEntry, listEntries, putEntries } from "./memories.js";
 import { eventsQuery, listQuery, SELECT_JOURNALS } from "./queries.js";
+
+/** A blob travels as base64 inside a `jsonb`, which holds 256 MiB. */
+const MAX_BLOB_BYTES = 128 << 20;
 
 type TimedRow = JournalRow & { readonly now_ms: number };
 
@@ -161,7 +165,12 @@ export class PostgresStore implements Store {
 
   putBlob(namespace: string, bytes: Uint8Array): Promise<string> {
     return this.writing(async () => {
-      const sha256 = hash("sha256", bytes);
+      if (bytes.length > MAX_BLOB_BYTES)
+        throw new StoreError(
+          `A value of ${Math.ceil(bytes.length / 2 ** 20)} MiB is over the ${MAX_BLOB_BYTES >> 20} MiB that the PostgreSQL store takes. ` +
+            "Have the step write it to a file instead.",
+        );
+      const sha256 = hashOf(bytes);
       const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
       await this.database.write("put_blob", { namespace: toColumn(namespace), sha256, bytes: text });
       return sha256;

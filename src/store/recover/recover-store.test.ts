@@ -59,8 +59,8 @@ function change(path: string, edit: (bytes: Buffer) => Buffer) {
 }
 
 /** Breaks each JSON string that has the text. */
-function garble(path: string, text: string) {
-  change(path, (bytes) => Buffer.from(bytes.toString("latin1").replaceAll(text, `"${text.slice(1)}`), "latin1"));
+function garble(path: string, text: string, by = '"') {
+  change(path, (bytes) => Buffer.from(bytes.toString("latin1").replaceAll(text, by + text.slice(1)), "latin1"));
 }
 
 function pageWith(bytes: Buffer, text: string) {
@@ -75,6 +75,7 @@ test.each<[string, "closed" | "crashed", Spoil, number]>([
   ["a garbage first page", "closed", (path) => change(path, (bytes) => bytes.fill("?", 0, PAGE_BYTES)), RUNS],
   ["its end cut off", "closed", (path) => change(path, (bytes) => bytes.subarray(0, -5 * PAGE_BYTES - 9)), RUNS - 5],
   ["a lost page", "closed", (path) => change(path, (bytes) => bytes.fill(0, ...pageWith(bytes, "7two7two"))), RUNS - 2],
+  ["an event that is not UTF-8", "closed", (path) => garble(path, "7two7two", "\xff"), RUNS - 1],
   ["a damaged event", "closed", (path) => garble(path, "7two7two"), RUNS - 1],
   [
     "a damaged frame in its log",

@@ -11,13 +11,13 @@ import { putEntry } from "../memory/sqlite-entries.js";
 import { MIGRATIONS, migrate, usableVersion } from "../migrations.js";
 import { FILE_NAME } from "../open-store.js";
 import { ENTRUSTED, fromColumn, type JournalRow, labelOf, liveOwner, recordOf } from "../rows.js";
-import { type Driver, loadDriver, type SqlValue } from "../sqlite-driver.js";
+import { type Driver, loadDriver } from "../sqlite-driver.js";
 import { storageFault } from "../storage-fault.js";
 import { patchUp } from "./patch-up.js";
+import { type Column, type Row, readableRows } from "./readable-rows.js";
 
 const TABLES = ["journals", "events", "blobs", "memories"] as const;
 type Table = (typeof TABLES)[number];
-type Row = Readonly<Record<string, SqlValue>>;
 
 export interface RecoveryReport {
   /** The damaged file, which is as it was. */
@@ -31,48 +31,17 @@ export interface RecoveryReport {
   readonly left_out: readonly string[];
 }
 
-/** Past an unreadable row, the steps grow by this share of the way so far, so that a table with no end is soon left. */
-const STRIDE = 1 / 64;
-const LAST_ROW = 2 ** 32;
-
-/** Each row that can be read, in order, and `undefined` for each stretch that cannot. */
-function* readableRows(source: Connection, table: Table): Generator<Row | undefined> {
-  const sql = `SELECT rowid AS place, * FROM ${table} WHERE rowid >= ? ORDER BY rowid LIMIT 1`;
-  for (let next = 1, skipped = 0; next < LAST_ROW; ) {
-    let found: Row | undefined;
-    try {
-      [found] = source.all<Row>(sql, [next + skipped]);
-      if (found && Number(found.place) < next + skipped) throw new RangeError("Rows are out of order");
-    } catch {
-      if (skipped === 0) yield undefined;
-      skipped += 1 + Math.floor(skipped * STRIDE);
-      if (skipped > LAST_ROW) return;
-      continue;
-    }
-    if (!found) return;
-    const { place, ...row } = found;
-    yield row;
-    [next, skipped] = [Number(place) + 1, 0];
-  }
-}
-
-/** libsql gives an `ArrayBuffer`. */
-const storable = (value: unknown): SqlValue =>
-  value instanceof ArrayBuffer ? new Uint8Array(value) : (value as SqlValue);
-
 /** What SQLite itself does not check. Each may throw. */
 const IS_SOUND: Readonly<Record<Table, (row: Row) => boolean>> = {
   journals: (row) => isRecord(recordOf(row as unknown as JournalRow, 0).summary),
   events: ({ body, charge }) => [body, charge ?? "{}"].every((json) => isRecord(parseJson(String(json)))),
-  blobs: ({ bytes, sha256 }) => hashOf(storable(bytes) as Uint8Array) === sha256,
+  blobs: ({ bytes, sha256 }) => hashOf(bytes as Uint8Array) === sha256,
   memories: ({ body }) => filingOf(JSON.parse(String(body))).shelves.length > 0,
 };
 
 function isSound(table: Table, row: Row): boolean {
   try {
-    return (
-      !Object.values(row).some((value) => typeof value === "string" && value.includes("\0")) && IS_SOUND[table](row)
-    );
+    return IS_SOUND[table](row);
   } catch {
     return false;
   }
@@ -83,7 +52,7 @@ function insert(target: Connection, table: Table, row: Row): boolean {
   const names = Object.keys(row);
   const sql = `INSERT OR IGNORE INTO ${table} (${names.join()}) VALUES (${names.map(() => "?").join()})`;
   try {
-    return target.run(sql, Object.values(row).map(storable)) > 0;
+    return target.run(sql, Object.values(row)) > 0;
   } catch (error) {
     if (/cannot store|datatype mismatch|malformed JSON/.test(String(error))) return false;
     throw error;
@@ -92,10 +61,11 @@ function insert(target: Connection, table: Table, row: Row): boolean {
 
 /** Returns the tables that were damaged. */
 function copyRows(source: Connection, target: Connection): Table[] {
-  const present = target.all<{ name: string }>("SELECT name FROM store.sqlite_schema").map(({ name }) => name);
   const damaged = new Set<Table>();
-  for (const table of TABLES.filter((each) => present.includes(each))) {
-    for (const row of readableRows(source, table))
+  for (const table of TABLES) {
+    const columns = target.all<Column>(`PRAGMA store.table_info(${table})`);
+    // An older format may lack the table.
+    for (const row of columns.length > 0 ? readableRows(source, table, columns) : [])
       if (!(row && isSound(table, row) && insert(target, table, row))) damaged.add(table);
   }
   return [...damaged];
