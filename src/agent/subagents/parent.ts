@@ -18,7 +18,7 @@ export interface Parent {
   readonly onCommands?: (stopAll: () => Promise<string>) => void;
   /** Journals a cost with the parent, and with its parents. */
   readonly charge: (charge: Charge) => Promise<void>;
-  /** For one that ends before its parent does. */
+  /** @internal For one that ends before its parent does. */
   readonly keep?: ToolContext["keep"];
   /** For one that works beside its parent: its own messages, and how it sends one. `send` throws if it cannot. */
   readonly inbox?: Inbox;
