@@ -6,7 +6,7 @@ import { tempDir, tempRepo } from "../support/files.js";
 import { needProgram } from "../support/needs.js";
 import { bash, CHECK, MEND, RED } from "../support/red-repo.js";
 import { issueAt, judgeYaml, reviewOf, SOURCE } from "../support/review-client.js";
-import { scripted } from "../support/scripted.js";
+import { call, scripted } from "../support/scripted.js";
 import { apiOf, TOKEN } from "../support/server.js";
 
 const WORKFLOW = {
@@ -29,6 +29,7 @@ test.for([
       bash("git status --short"),
       MEND,
       "Done.",
+      { calls: [call("Read", { file_path: "src/a.js" })] },
       reviewOf(90, [issueAt(2, "Slow", "low")]),
     ]);
     const root = join(tempDir(), name);
