@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { sayHi } from "../../../test/support/ask.js";
 import { tempDir } from "../../../test/support/files.js";
-import { loopback } from "../../../test/support/loopback.js";
 import { scripted } from "../../../test/support/scripted.js";
 import { userText } from "../../core/messages.js";
 import { bridgeAsk } from "./bridge.js";
@@ -48,11 +48,12 @@ test.each([
 });
 
 test("a package's requests go through the proxy that the environment names", async () => {
-  const proxy = await loopback((response) => response.end("proxied"));
-  const source = "export const createOwn = ({ fetch }) => ({ languageModel: (id) => fetch(`http://${id}.test`) });";
-  const response = await loadLanguageModel("own", "model", {
-    cwd: projectWith("own", source),
-    env: { HTTP_PROXY: proxy.url },
-  });
-  expect(await response.text()).toBe("proxied");
+  const { options, requests } = await scripted(["Hello"]);
+  vi.stubEnv("ANTHROPIC_BASE_URL", "http://model.test/v1");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const settings = { cwd: tempDir(), env: { HTTP_PROXY: options.baseURL }, apiKey: "given" };
+  const model = await loadLanguageModel("anthropic", "claude-sonnet-4-6", settings);
+  const ask = bridgeAsk(model, { idleTimeoutMs: 60_000, progressTimeoutMs: 60_000, secrets: [] });
+  expect((await sayHi({ ask })).content).toEqual([{ type: "text", text: "Hello" }]);
+  expect(requests[0]?.headers.host).toBe("model.test");
 });
