@@ -57,7 +57,8 @@ export function launchesOf(call: Call): Launch[] {
   if (valued === undefined) return [];
   const { operands, has, value } = readArguments(args, valued, true);
   if (program === "command" && has("-v", "-V")) return [];
-  const start = operands.findIndex((word, index) => index >= skipped && !/^(\w+=|-$)/.test(word));
+  const setting = program === "env" ? /=|^-$/ : /^(\w+=|-$)/;
+  const start = operands.findIndex((word, index) => index >= skipped && !setting.test(word));
   const argv = start === -1 ? [] : operands.slice(start);
   const split = program === "env" ? value("-S", "--split-string") : undefined;
   if (split !== undefined) return [{ script: `${split} "$@"`, args: argv }];

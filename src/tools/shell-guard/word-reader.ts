@@ -56,12 +56,17 @@ export abstract class WordReader {
   protected word(): Word {
     const parts: Part[] = [];
     for (;;) {
-      const form = this.take(/[<>]\(/y)?.[0] as "<" | ">" | undefined;
-      if (form) parts.push({ kind: "substitution", form, script: this.enclosedScript(), isQuoted: true });
+      const pipe = this.processSubstitution();
+      if (pipe) parts.push(pipe);
       // An array, as in a=(1 2), or an extended glob.
       else if (parts.length > 0 && this.take(/(?<=[=?*+@!])\(/y)) parts.push(this.bracketed());
       else if (!this.piece(parts, /[^ \t\n;&|<>()'"\\$`]+/y)) return parts;
     }
+  }
+
+  private processSubstitution(): Part | undefined {
+    const form = this.take(/[<>]\(/y)?.[0] as "<" | ">" | undefined;
+    return form && { kind: "substitution", form, script: this.enclosedScript(), isQuoted: true };
   }
 
   /** Up to the parenthesis that closes one just read. Only the expansions in it matter. */
@@ -134,19 +139,21 @@ export abstract class WordReader {
         isQuoted,
         isOpenEnded: !isQuoted && /^[a-z_]/i.test(name),
       };
-    const operator = this.take(/:?[-=?+]/y) ?? "";
-    return { kind: "variable", name, operator, operand: this.operand(isQuoted && operator !== ""), isQuoted };
+    const operator = withoutContinuations(this.take(/(\\\n)*(:(\\\n)*)?[-=?+]/y) ?? "");
+    return { kind: "variable", name, operator, operand: this.operand(isQuoted, operator), isQuoted };
   }
 
   /** Up to the closing brace. In `"${a:-'$(b)'}"` the single quotes are only text, and `b` runs. */
-  private operand(isInQuotes: boolean): Word {
+  private operand(isQuoted: boolean, operator: string): Word {
+    const isText = isQuoted && operator !== "";
     const parts: Part[] = [];
     while (!this.take(/\}/y)) {
-      const text = isInQuotes ? this.take(/'[^']*'|[^}'"\\$`]+/y) : undefined;
-      const inner = isInQuotes && text === undefined && this.peek(/\$\{/y) ? this.expansion(true) : undefined;
+      const text = isText ? this.take(/'[^']*'|[^}'"\\$`]+/y) : undefined;
+      const pipe = isQuoted ? undefined : this.processSubstitution();
       if (text !== undefined) parts.push(...this.documentOf(text));
-      else if (inner) parts.push(inner);
-      else if (!this.piece(parts, /[^}'"\\$`]+/y)) this.need(/(?!)/y, '"}"');
+      else if (pipe) parts.push(pipe);
+      else if (isText && this.peek(/\$\{/y)) parts.push(this.expansion(true) as Part);
+      else if (!this.piece(parts, /[<>]|[^}<>'"\\$`]+/y)) this.need(/(?!)/y, '"}"');
     }
     return parts;
   }
