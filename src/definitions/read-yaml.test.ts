@@ -53,6 +53,10 @@ test("merges, redefined anchors and odd keys read as the YAML library reads them
   expect(JSON.stringify(read(text))).toBe(JSON.stringify(parse(text, { merge: true })));
 });
 
+test("an anchor that is set again inside its own node stands for the inner value", () => {
+  expect(read("a: &x [&x 1]\nb: *x")).toEqual({ a: [1], b: 1 });
+});
+
 test("any JSON value reads as the YAML library reads it", () => {
   fc.assert(
     fc.property(fc.jsonValue(), (value) => {

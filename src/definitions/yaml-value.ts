@@ -34,7 +34,8 @@ export function plainValue(
     if (anchor) anchors.set(anchor, undefined);
     const measured = readContent(node);
     if (measured.depth > MAX_DEPTH) refuse(node, `this ${TOO_DEEP}`);
-    if (anchor) anchors.set(anchor, measured);
+    // An anchor of the same name inside this node comes later in the text, and so stands.
+    if (anchor && !anchors.get(anchor)) anchors.set(anchor, measured);
     return measured;
   }
 
