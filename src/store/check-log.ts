@@ -7,15 +7,16 @@ import { RECOVER } from "./storage-fault.js";
  * SQLite takes the first bad frame for the torn end of a crash, and drops all that follows. A writer builds only on a
  * commit that has taken effect, so one that is built on, at or past that frame, shows that committed work would go.
  */
-function losesCommits({ isHeaderIntact, frames }: Log): boolean {
-  if (!isHeaderIntact) return true;
-  let [isBroken, followsCommit] = [false, false];
+function damageIn({ isHeaderIntact, frames }: Log): string | undefined {
+  if (!isHeaderIntact) return "in its header";
+  let [number, firstBad, followsCommit] = [0, 0, false];
   for (const { isIntact, isCommit } of frames) {
-    if (isBroken && followsCommit && isIntact) return true;
-    isBroken ||= !isIntact;
+    number++;
+    if (firstBad && followsCommit && isIntact) return `at frame ${firstBad}`;
+    if (!isIntact) firstBad ||= number;
     followsCommit = isCommit;
   }
-  return false;
+  return undefined;
 }
 
 function problemWith(path: string): string | undefined {
@@ -26,13 +27,15 @@ function problemWith(path: string): string | undefined {
   return readLog(log, (contents) => {
     if (!statSync(path, { throwIfNoEntry: false })?.size)
       return `it is missing or empty, and its log ${log} is not. Put it back, or to start afresh move the log away too. Or:`;
-    return losesCommits(contents) ? `its log ${log}, which has the latest writes, is damaged.` : undefined;
+    const place = damageIn(contents);
+    return place && `its log ${log}, which has the latest writes, is damaged ${place}.`;
   });
 }
 
 /** Refuses a store that SQLite would open without a word, and without some of what was committed to it. */
 export function checkLog(path: string): void {
-  // Another process that is just writing, opening or closing it can cause a false alarm, but not each time.
-  const problem = problemWith(path) && problemWith(path) && problemWith(path);
-  if (problem) throw new StoreError(`Cannot open the store ${path}: ${problem} ${RECOVER}`);
+  const problem = problemWith(path);
+  // Another process that is writing, opening or closing it can cause a false alarm, but not the same one each time.
+  if (problem && problem === problemWith(path) && problem === problemWith(path))
+    throw new StoreError(`Cannot open the store ${path}: ${problem} ${RECOVER}`);
 }
