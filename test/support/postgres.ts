@@ -27,6 +27,14 @@ export async function sql(url: string, text: string, values?: unknown[]) {
   return (await client.query(text, values).finally(() => client.end())).rows;
 }
 
+/** A database as plain statements that `sql` can run. */
+export function dump(url: string) {
+  const flags = ["--inserts", "--no-owner", "--no-privileges", "--dbname", url];
+  const text = execFileSync(join(programs ?? "", "pg_dump"), flags, { encoding: "utf8", maxBuffer: 1 << 26 });
+  // These are commands for psql alone.
+  return text.replace(/^\\(un)?restrict .*\n/gm, "");
+}
+
 /** PostgreSQL refuses to run as root. */
 function serverUser() {
   const id = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
