@@ -59,7 +59,7 @@ interface ReadOnly extends ReadOnlyView {
 /** The life of the database on disk: opening it, keeping its log short, and noticing that it has gone. */
 export class DatabaseFile {
   private readonly driver: Driver;
-  private readonly path: string;
+  readonly path: string;
   private readonly identities: ReadonlyMap<string, string | undefined>;
   private readonly readOnly: ReadOnly | undefined;
   private connection: Connection | undefined;

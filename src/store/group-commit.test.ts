@@ -52,8 +52,10 @@ test("among many writers, an append that has resolved is on disk, and a lost lea
 test("a read, a release and a close come after the appends that were asked for before them", async () => {
   const { store, leases, typesIn } = await crowd();
   const [first, second, third] = leases;
-  const appends = [store.append(first, [{ type: "read" }])];
-  expect(await store.read(first)).toHaveLength(1);
+  const event = { type: "as it was" };
+  const appends = [store.append(first, [event])];
+  event.type = "changed since";
+  expect(await store.read(first)).toMatchObject([{ event: { type: "as it was" } }]);
   appends.push(store.append(second, [{ type: "released" }]));
   await store.release(second);
   appends.push(store.append(third, [{ type: "closed" }]));

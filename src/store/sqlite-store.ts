@@ -11,6 +11,7 @@ import {
   type ChargeRow,
   chargeOf,
   ENTRUSTED,
+  type EventColumns,
   type EventRow,
   eventColumns,
   eventOf,
@@ -21,7 +22,7 @@ import {
   toColumn,
 } from "./rows.js";
 import { type SqlBytes, type SqlValue, textOf } from "./sqlite-driver.js";
-import { RECOVER } from "./storage-fault.js";
+import { RECOVER, storageFault } from "./storage-fault.js";
 import {
   type BlobRecord,
   type ChargeQuery,
@@ -120,7 +121,7 @@ export class SqliteStore implements Store {
         this.fenceColumn,
       ]);
       if (inserted === 0) throw idTaken(id);
-      for (const event of events) this.insertEvent(connection, lease, event);
+      for (const event of events) this.insertEvent(connection, lease, eventColumns(event));
     });
     this.held.add(id);
     return lease;
@@ -164,10 +165,7 @@ export class SqliteStore implements Store {
   }
 
   async append(lease: Lease, events: readonly JournalEvent[], digest?: Digest): Promise<void> {
-    const write = (connection: Connection): void => {
-      if (digest || events.length === 0) this.writeDigest(connection, lease, digest);
-      for (const event of events) this.insertEvent(connection, lease, event);
-    };
+    const write = this.appending(lease, events, digest);
     if (this.behind) this.transaction(write);
     else if (this.held.size >= CROWD) await this.file.writeSoon(write);
     else if (events.length === 1 && !digest) this.file.write(write);
@@ -313,16 +311,27 @@ export class SqliteStore implements Store {
     return this.file.write((connection) => runFenced(connection, lease, sql, values));
   }
 
-  private insertEvent(connection: Connection, lease: Lease, event: JournalEvent): void {
-    const { step, type, body, charge } = eventColumns(event);
+  private insertEvent(connection: Connection, lease: Lease, { step, type, body, charge }: EventColumns): void {
     const values = [step, type, Date.now(), body, charge];
     if (!runFenced(connection, lease, INSERT_EVENT, values)) throw lostLease(lease);
     this.file.wrote(body.length);
   }
 
-  private writeDigest(connection: Connection, lease: Lease, digest: Digest | undefined): void {
-    const values = digest ? [toColumn(digest.status), JSON.stringify(digest.summary), this.stampUs()] : [];
-    if (!runFenced(connection, lease, digest ? UPDATE_DIGEST : CHECK_LEASE, values)) throw lostLease(lease);
+  /** The write may be done later, so what it writes is turned into text now. */
+  private appending(lease: Lease, events: readonly JournalEvent[], digest?: Digest): (connection: Connection) => void {
+    try {
+      const rows = events.map(eventColumns);
+      const summary = digest && [toColumn(digest.status), JSON.stringify(digest.summary)];
+      return (connection) => {
+        const isCurrent = summary
+          ? runFenced(connection, lease, UPDATE_DIGEST, [...summary, this.stampUs()])
+          : rows.length > 0 || runFenced(connection, lease, CHECK_LEASE, []);
+        if (!isCurrent) throw lostLease(lease);
+        for (const row of rows) this.insertEvent(connection, lease, row);
+      };
+    } catch (error) {
+      throw storageFault("write to", this.file.path, error);
+    }
   }
 
   /** The time, with the microseconds counting up within a millisecond so that "newest first" has no ties. */
