@@ -1,4 +1,3 @@
-import { StringDecoder } from "node:string_decoder";
 import { codeOf } from "./errors.js";
 import {
   type Arrival,
@@ -85,7 +84,7 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
       phase = "reading";
       watchdog.note("noise");
       let received = 0;
-      const decoder = new StringDecoder();
+      response.setEncoding("utf8");
       response.on("error", onNetworkError);
       response.on("end", () => succeed("ended"));
       try {
@@ -95,7 +94,7 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
       }
       // Not "data", which would come once for each chunk, however many had arrived together.
       response.on("readable", () => {
-        for (let bytes = response.read(); bytes !== null; bytes = response.read()) take(decoder.write(bytes));
+        for (let text = response.read(); text !== null; text = response.read()) take(text);
       });
 
       function take(text: string): void {

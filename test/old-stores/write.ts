@@ -107,8 +107,8 @@ function withoutTheFleeting(this: Record<string, unknown>, key: string, value: u
 }
 
 test.for<Kind>(["embedded", "postgres"])("writes the %s store", async (kind, context) => {
-  const isReleased = existsSync(folder) && git(projectRoot, "tag", "--list", VERSION, `v${VERSION}`) !== "";
-  if (isReleased) throw new Error(`${VERSION} is released, so its stores stay. Raise the version in package.json.`);
+  if (existsSync(join(folder, `${kind}.json`)))
+    throw new Error(`${VERSION} has its store. Raise the version, or if it is not released delete ${folder}.`);
   await holdRoot();
   const url = kind === "postgres" ? await up.postgres.newDatabase() : undefined;
   const ids = await use(context, { GATEWORK_DATABASE_URL: url });
