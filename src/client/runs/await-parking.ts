@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PlaceOptions } from "../../agent/options.js";
 import { resolvePlace } from "../../agent/setup.js";
-import { foldRun } from "../../workflow/run-state.js";
+import { ConfigurationError } from "../../core/errors.js";
+import { foldRun, type RunState } from "../../workflow/run-state.js";
 import { requestFor } from "./decision.js";
 import type { ApprovalDecision } from "./options.js";
 import { findRun, runsIn } from "./report.js";
@@ -25,8 +26,13 @@ export async function awaitParking(
   const runs = await runsIn(resolvePlace(place));
   const record = await findRun(runs, idPrefix);
   if (!record.isOwned) return approval;
-  const { step, expiresAt } = requestFor(foldRun(record.id, await runs.store.read(record)), approval);
+  const readState = async (): Promise<RunState> => foldRun(record.id, await runs.store.read(record));
+  const { step, expiresAt } = requestFor(await readState(), approval);
   onWait?.(step);
   while (!signal?.aborted && Date.now() < expiresAt && (await runs.store.get(record))?.isOwned) await sleep(POLL_MS);
+  // A first round's path also names the later ones, whose work this approver has not seen.
+  const { requests, decisions } = await readState();
+  if (decisions.has(step) || requests.get(step)?.expiresAt !== expiresAt)
+    throw new ConfigurationError(`The step "${step}" was decided meanwhile. See: gatework show ${record.id}`);
   return { ...approval, step };
 }
