@@ -21,9 +21,13 @@ const LEAST_BYTES = 256 * PAGE_BYTES;
 /** No store comes near this, so a frame that names a later page has a damaged header. */
 const LAST_PAGE = 2 ** 28;
 
-function applyCommits(file: number, frames: Iterable<Frame>): void {
+/** Which commits of the log to take. */
+export type Reach = "all" | "before the damage";
+
+function applyCommits(file: number, frames: Iterable<Frame>, reach: Reach): void {
   let pending: Frame[] = [];
   for (const frame of frames) {
+    if (reach !== "all" && !frame.isIntact) return;
     pending.push(frame);
     if (!(frame.isCommit && frame.isIntact)) continue;
     for (const { pageNumber, page, isIntact } of pending) {
@@ -39,14 +43,14 @@ function applyCommits(file: number, frames: Iterable<Frame>): void {
  * Makes a copy of a damaged store that SQLite will open. It gets the commits of the log, and the header of `blank`, the
  * first page of a new store. `withSchema` takes the rest of that page too, which says where each table starts.
  */
-export function patchUp(path: string, copy: string, blank: Buffer, withSchema: boolean): void {
+export function patchUp(path: string, copy: string, blank: Buffer, withSchema: boolean, reach: Reach): void {
   if (existsSync(path)) {
     copyFileSync(path, copy);
     chmodSync(copy, 0o600);
   }
   const file = openSync(copy, existsSync(copy) ? "r+" : "w+", 0o600);
   try {
-    readLog(`${path}-wal`, ({ frames }) => applyCommits(file, frames));
+    readLog(`${path}-wal`, ({ frames }) => applyCommits(file, frames, reach));
     const own = Buffer.alloc(HEADER_BYTES);
     readSync(file, own, 0, HEADER_BYTES, 0);
     const start = Buffer.from(blank.subarray(0, withSchema ? PAGE_BYTES : HEADER_BYTES));

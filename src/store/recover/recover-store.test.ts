@@ -5,8 +5,10 @@ import { expect, test } from "vitest";
 import { tempDir } from "../../../test/support/files.js";
 import { events, newJournal, newMemory } from "../../../test/support/store-fixtures.js";
 import { StoreError } from "../../core/errors.js";
-import { PAGE_BYTES } from "../connection.js";
+import { Connection, PAGE_BYTES } from "../connection.js";
+import { MIGRATIONS, migrate } from "../migrations.js";
 import { openStore } from "../open-store.js";
+import { loadDriver } from "../sqlite-driver.js";
 import type { Store } from "../store.js";
 import { recoverStore } from "./recover-store.js";
 
@@ -125,6 +127,23 @@ test("a blob with changed bytes is never handed out or recovered", async () => {
   await expect(store.getBlob(namespace, blob)).rejects.toThrow(/damaged.*gatework store recover/);
   await store.close();
   expect(await recoverStore(dir)).toMatchObject({ damaged: ["blobs"], recovered: { blobs: 0, journals: RUNS } });
+});
+
+test("a log that loses the root of the events, as in a power cut, costs no run that was over", async () => {
+  const { crashed, whole } = await samples();
+  const sql = "SELECT rootpage FROM store.sqlite_schema WHERE name = ?";
+  const blank = new Connection(await loadDriver(), join(tempDir(), "blank.db"));
+  migrate(blank, "blank.db", MIGRATIONS);
+  const root = blank.all<{ rootpage: number }>(sql, ["events"])[0]?.rootpage;
+  blank.close();
+  change(join(crashed, "gatework.db-wal"), (bytes) => {
+    const starts = Array.from({ length: (bytes.length - 32) / FRAME_BYTES }, (_, at) => 32 + at * FRAME_BYTES);
+    const start = starts.findLast((at) => bytes.readUInt32BE(at) === root) ?? expect.unreachable();
+    return bytes.fill(0, start + 24, start + FRAME_BYTES);
+  });
+  const saved = await contentsOf(dirname((await recoverStore(crashed)).to));
+  expect(Object.keys(saved).length).toBeGreaterThanOrEqual(RUNS - 1);
+  for (const [id, stored] of Object.entries(saved)) expect(stored).toEqual(whole[id]);
 });
 
 test("a log with a torn end, as a crash leaves it, opens with all that was committed before", async () => {

@@ -13,7 +13,7 @@ import { FILE_NAME } from "../open-store.js";
 import { ENTRUSTED, fromColumn, type JournalRow, labelOf, liveOwner, recordOf } from "../rows.js";
 import { type Driver, loadDriver } from "../sqlite-driver.js";
 import { storageFault } from "../storage-fault.js";
-import { patchUp } from "./patch-up.js";
+import { patchUp, type Reach } from "./patch-up.js";
 import { type Column, type Row, readableRows } from "./readable-rows.js";
 
 const TABLES = ["journals", "events", "blobs", "memories"] as const;
@@ -71,23 +71,57 @@ function copyRows(source: Connection, target: Connection): Table[] {
   return [...damaged];
 }
 
-/** The index of events is a second record of which ones a journal had. */
-function hasAllEvents(source: Connection, target: Connection, row: JournalRow, areEventsWhole: boolean): boolean {
+type Named = Pick<JournalRow, "kind" | "namespace" | "id">;
+
+/** The index of events is a second record of which ones a journal had. `undefined` where it cannot be read. */
+function countEvents(store: Connection, { namespace, id }: Named): number | undefined {
   const sql = "SELECT count(*) AS n FROM events INDEXED BY events_by_journal WHERE namespace = ? AND journal = ?";
-  const countIn = (store: Connection): number => store.all<{ n: number }>(sql, [row.namespace, row.id])[0]?.n ?? 0;
-  const saved = countIn(target);
   try {
-    return saved >= countIn(source);
+    return store.all<{ n: number }>(sql, [namespace, id])[0]?.n;
   } catch {
-    return areEventsWhole;
+    return undefined;
   }
 }
 
-/** A journal with a gap would be folded into a state that never was, and a resume would repeat what the gap had done. */
-function leaveOutPartial(source: Connection, target: Connection, areEventsWhole: boolean): string[] {
-  const journals = target.all<JournalRow>("SELECT * FROM journals");
+function hasAllEvents(source: Connection, target: Connection, row: JournalRow, areEventsWhole: boolean): boolean {
+  const had = countEvents(source, row);
+  return had === undefined ? areEventsWhole : (countEvents(target, row) ?? 0) >= had;
+}
+
+const hasJournal = (store: Connection, { namespace, id }: Named): boolean =>
+  store.all("SELECT 1 FROM journals WHERE namespace = ? AND id = ?", [namespace, id]).length > 0;
+
+/**
+ * A page that is lost from the log takes all its rows along, and a table's root takes the table. `earlier` is the store
+ * as it was before that. It gives back each journal that had no event since or, where that cannot be told, no writer.
+ */
+function takeBack(earlier: Connection, source: Connection, target: Connection, damaged: readonly Table[]): void {
+  for (const row of earlier.all<JournalRow & Row>("SELECT * FROM journals")) {
+    if (hasJournal(target, row)) continue;
+    const had = countEvents(source, row);
+    if (had === undefined ? row.owner !== null : had !== countEvents(earlier, row)) continue;
+    const events = earlier.all<Row>("SELECT * FROM events WHERE namespace = ? AND journal = ?", [
+      row.namespace,
+      row.id,
+    ]);
+    if (events.some(({ seq = null }) => target.all("SELECT 1 FROM events WHERE seq = ?", [seq]).length > 0)) continue;
+    insert(target, "journals", row.owner === ENTRUSTED ? row : { ...row, owner: null });
+    for (const event of events) insert(target, "events", event);
+  }
+  if (!damaged.includes("blobs")) return;
+  for (const row of readableRows(earlier, "blobs", target.all<Column>("PRAGMA store.table_info(blobs)")))
+    if (row) insert(target, "blobs", row);
+}
+
+function requireIdle(store: Connection): void {
+  const journals = store.all<JournalRow>("SELECT * FROM journals");
   const live = journals.find((row) => ![undefined, ENTRUSTED].includes(liveOwner(row, Date.now()) as string));
   if (live) throw new BusyError(`The ${labelOf(live)} is in use. Stop Gatework, and then recover the store again.`);
+}
+
+/** A journal with a gap would be folded into a state that never was, and a resume would repeat what the gap had done. */
+function leaveOutPartial(source: Connection, target: Connection, areEventsWhole: boolean): Named[] {
+  const journals = target.all<JournalRow>("SELECT * FROM journals");
   const partial = journals.filter((row) => !hasAllEvents(source, target, row, areEventsWhole));
   for (const { namespace, id } of partial)
     target.run("DELETE FROM journals WHERE namespace = ? AND id = ?", [namespace, id]);
@@ -98,7 +132,7 @@ function leaveOutPartial(source: Connection, target: Connection, areEventsWhole:
     .all<{ namespace: string; id: string }>(`SELECT DISTINCT namespace, journal AS id ${orphans}`)
     .filter(({ namespace, id }) => !named.has(`${namespace} ${id}`));
   target.run(`DELETE ${orphans}`);
-  return [...partial, ...unknown.map((key) => ({ ...key, kind: "journal" }))].map(labelOf);
+  return [...partial, ...unknown.map((key) => ({ ...key, kind: "journal" }))];
 }
 
 /** Their index is not copied: saving them again makes it. */
@@ -117,13 +151,13 @@ function using<T>(connection: Connection, work: (connection: Connection) => T): 
   }
 }
 
-function openPatched(driver: Driver, path: string, scratch: string): Connection {
+function openPatched(driver: Driver, path: string, scratch: string, reach: Reach): Connection {
   const blankPath = join(scratch, "blank.db");
   using(new Connection(driver, blankPath), (blank) => migrate(blank, blankPath, MIGRATIONS));
   const open = (withSchema: boolean): Connection => {
     const copy = join(scratch, "patched.db");
     rmSync(copy, { force: true });
-    patchUp(path, copy, readFileSync(blankPath), withSchema);
+    patchUp(path, copy, readFileSync(blankPath), withSchema, reach);
     return new Connection(driver, copy);
   };
   try {
@@ -133,16 +167,35 @@ function openPatched(driver: Driver, path: string, scratch: string): Connection 
   }
 }
 
-function recover(source: Connection, target: Connection, from: string, to: string): RecoveryReport {
+function recover(
+  source: Connection,
+  target: Connection,
+  from: string,
+  to: string,
+  earlier?: () => Connection,
+): RecoveryReport {
   migrate(target, to, MIGRATIONS.slice(0, usableVersion(source, from, MIGRATIONS.length) || undefined));
   const damaged = target.transaction("IMMEDIATE", () => copyRows(source, target));
   migrate(target, to, MIGRATIONS);
   return target.transaction("IMMEDIATE", () => {
-    const leftOut = leaveOutPartial(source, target, !damaged.includes("events"));
+    const partial = leaveOutPartial(source, target, !damaged.includes("events"));
+    if (earlier && damaged.length + partial.length > 0)
+      using(earlier(), (store) => takeBack(store, source, target, damaged));
+    const leftOut = partial.filter((each) => !hasJournal(target, each)).map(labelOf);
     indexMemories(target);
     const counts = TABLES.map((table) => [table, target.all<Row>(`SELECT count(*) AS n FROM ${table}`)[0]?.n]);
     return { from, to, recovered: Object.fromEntries(counts), damaged, left_out: leftOut };
   });
+}
+
+/** A sound store of what the one at `from` held before the damage to its log. */
+function recoverEarlier(driver: Driver, from: string, scratch: string): Connection {
+  const folder = mkdtempSync(join(scratch, "earlier-"));
+  const to = join(folder, FILE_NAME);
+  using(openPatched(driver, from, folder, "before the damage"), (source) =>
+    using(new Connection(driver, to), (target) => recover(source, target, from, to)),
+  );
+  return new Connection(driver, to);
 }
 
 /** Writes all that is whole in the embedded store in `dir` to a new one, in a new folder there. The old is only copied. */
@@ -158,9 +211,11 @@ export async function recoverStore(dir: string): Promise<RecoveryReport> {
     litter.push(folder);
     const [scratch, to] = [mkdtempSync(join(folder, "scratch-")), join(folder, FILE_NAME)];
     createPrivately(to);
-    const report = using(openPatched(driver, from, scratch), (source) =>
-      using(new Connection(driver, to), (target) => recover(source, target, from, to)),
+    const earlier = existsSync(`${from}-wal`) ? () => recoverEarlier(driver, from, scratch) : undefined;
+    const report = using(openPatched(driver, from, scratch, "all"), (source) =>
+      using(new Connection(driver, to), (target) => recover(source, target, from, to, earlier)),
     );
+    using(new Connection(driver, to), requireIdle);
     litter[0] = scratch;
     return report;
   } catch (error) {
