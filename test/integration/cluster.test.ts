@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { ApplicationFailure } from "@temporalio/activity";
 import { NativeConnection, Worker } from "@temporalio/worker";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { awaitParking } from "../../src/client/runs/await-parking.js";
 import { startWorker } from "../../src/client/worker.js";
 import { INTERRUPTED, MAX_ATTEMPTS, workflowIdOf } from "../../src/cluster/protocol.js";
 import { workflowBundle } from "../../src/cluster/workflow-bundle.js";
@@ -258,6 +259,20 @@ describe("stopping", () => {
       [0, 1, 1],
       "x\n",
     ]);
+    await handle.wait().catch(() => {});
+  });
+
+  test("an approval does not wait for a run whose workflow is terminated to park", async () => {
+    const { runners, begun } = holding("slow");
+    const { at, hire, env } = cluster({ runners });
+    await hire();
+    const steps = [note("slow"), { id: "ok", approval: { message: "Go on?" } }];
+    const handle = startWorkflow({ ...at, workflow: { steps } });
+    await begun();
+    await vi.waitUntil(async () => statuses(await handle.status()).ok === "waiting", PATIENTLY);
+    const onWait = () => void workflowOf(handle.id).terminate();
+    const decision = await awaitParking(handle.id, { decision: "approved" }, { env, onWait });
+    expect(decision).toEqual({ decision: "approved", step: "ok" });
     await handle.wait().catch(() => {});
   });
 

@@ -23,13 +23,19 @@ export async function awaitParking(
   approval: ApprovalDecision,
   { signal, onWait, ...place }: Waiting,
 ): Promise<ApprovalDecision> {
-  const runs = await runsIn(resolvePlace(place));
+  const settled = resolvePlace(place);
+  const runs = await runsIn(settled);
   const record = await findRun(runs, idPrefix);
-  if (!record.isOwned) return approval;
+  const isLive = async (): Promise<boolean> => {
+    const lease = (await runs.store.get(record))?.entrusted;
+    if (lease) await (await import("../cluster/hand-over.js")).reclaimIfDropped(lease, runs, settled.env);
+    return (await runs.store.get(record))?.isOwned === true;
+  };
+  if (!(await isLive())) return approval;
   const readState = async (): Promise<RunState> => foldRun(record.id, await runs.store.read(record));
   const { step, expiresAt } = requestFor(await readState(), approval);
   onWait?.(step);
-  while (!signal?.aborted && Date.now() < expiresAt && (await runs.store.get(record))?.isOwned) await sleep(POLL_MS);
+  while (!signal?.aborted && Date.now() < expiresAt && (await isLive())) await sleep(POLL_MS);
   // A first round's path also names the later ones, whose work this approver has not seen.
   const { requests, decisions } = await readState();
   if (decisions.has(step) || requests.get(step)?.expiresAt !== expiresAt)
