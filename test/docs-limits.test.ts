@@ -60,8 +60,6 @@ test("every test that is cited exists, and only these limits have none", () => {
   const entries = Object.entries(SOURCES);
   expect(entries.flatMap(([, { tests = [] }]) => tests).filter((citation) => !isTest(citation))).toEqual([]);
   expect(entries.filter(([, { tests }]) => !tests).map(([what]) => what)).toEqual([
-    "Output of a check",
-    "Time for a request to arrive",
     "Tries at a cluster's step",
     "A cluster run's tasks at once",
   ]);

@@ -258,7 +258,7 @@ Uses of sub-workflows:
     - test/language.test.ts a 251st use
 Retries of a step:
   figures:
-    - "src/workflow/step-schemas.ts \"must be 0 or more\").max("
+    - 'src/workflow/step-schemas.ts "must be 0 or more").max('
   tests:
     - src/definitions/load-workflow.test.ts 101 retries
 A duration, such as a timeout:
@@ -401,6 +401,8 @@ Output of a check:
     - src/proof/gate/commands.ts MAX_OUTPUT_BYTES
     - src/proof/gate/commands.ts MAX_LOG_BYTES
     - src/proof/gate/commands.ts MAX_FEEDBACK_BYTES
+  tests:
+    - test/integration/slow-limits.test.ts a check that prints 70 MiB
 JUnit files of one check:
   figures:
     - src/proof/gate/junit-files.ts MAX_REPORT_BYTES
@@ -582,19 +584,21 @@ Time for a request to arrive:
   figures:
     - src/service/http/listen.ts headersTimeout
     - src/service/http/listen.ts requestTimeout
+  tests:
+    - test/integration/slow-limits.test.ts whose headers never end
 A server's runs at once:
   figures:
-    - "src/cli/commands/serve.ts \"--max-runs <n>\""
+    - 'src/cli/commands/serve.ts "--max-runs <n>"'
   tests:
     - src/service/runs/supervisor.test.ts runs queue in order
 A server's queue:
   figures:
-    - "src/cli/commands/serve.ts \"--max-queued <n>\""
+    - 'src/cli/commands/serve.ts "--max-queued <n>"'
   tests:
     - src/service/http/app.test.ts a full queue and a server that drains
 Runs at once under `gatework mcp`:
   figures:
-    - "src/cli/commands/mcp.ts \"--max-runs <n>\""
+    - 'src/cli/commands/mcp.ts "--max-runs <n>"'
   tests:
     - test/cli-mcp.test.ts within the limit
 Open event streams:
