@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import { codeOf } from "./errors.js";
 import {
   type Arrival,
@@ -84,7 +85,7 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
       phase = "reading";
       watchdog.note("noise");
       let received = 0;
-      response.setEncoding("utf8");
+      const decoder = new StringDecoder();
       response.on("error", onNetworkError);
       response.on("end", () => succeed("ended"));
       try {
@@ -92,9 +93,9 @@ function exchange(call: Post, transport: Transport, fresh: boolean): Promise<"en
       } catch (error) {
         fail(error);
       }
-      // Not "data", which would come once for each chunk, however many had arrived together.
+      // With "data" or `setEncoding`, chunks that arrived together would be decoded one by one.
       response.on("readable", () => {
-        for (let text = response.read(); text !== null; text = response.read()) take(text);
+        for (let bytes = response.read(); bytes !== null; bytes = response.read()) take(decoder.write(bytes));
       });
 
       function take(text: string): void {

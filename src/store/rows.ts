@@ -10,13 +10,15 @@ import {
   type StoredEvent,
 } from "./store.js";
 
+const PLAIN = /^[\w./:-]*$/;
+
 /**
  * Text as a column holds it: escaped as inside a JSON string. The drivers would cut it at a NUL and replace a lone
  * surrogate, which could make two names one. Ordinary names are unchanged, and a prefix stays a prefix.
  */
 export function toColumn(text: string): string {
   if (typeof text !== "string") throw new TypeError(`Expected text, not ${typeof text}`);
-  return JSON.stringify(text).slice(1, -1);
+  return PLAIN.test(text) ? text : JSON.stringify(text).slice(1, -1);
 }
 
 export function fromColumn(column: string): string {
