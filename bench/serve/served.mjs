@@ -45,7 +45,7 @@ export async function withServer({ workflow, files = {}, env, profile, name }, u
     async function stop() {
       child.kill("SIGTERM");
       if ((await exited) !== 0) throw new Error("The server did not stop cleanly.");
-      return JSON.parse((await lines.next()).value);
+      return JSON.parse((await Array.fromAsync(lines)).at(-1));
     }
     return await use({ call, stop, state });
   } finally {
